@@ -1,0 +1,99 @@
+import type { Global } from '../../ir/module.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import { type Bank, Operand, OperandKind } from '../isa/operand.ts';
+
+/**
+ * A block is a node of two graphs. The wave runs along `predecessors` and `successors`, and scalar registers follow
+ * those. One lane sees only `lanePredecessors` and `laneSuccessors`, and vector registers follow those. After
+ * allocation only the wave's graph is kept.
+ */
+export class MachineBlock {
+  /** The index in `MachineFunction.blocks`, which is also the order of the code. */
+  id = -1;
+  phis: Instruction[] = [];
+  /**
+   * Branches stand last. Before allocation each successor has one, in the order of `successors`; afterwards a block
+   * may fall through to the next.
+   */
+  instructions: Instruction[] = [];
+  predecessors: MachineBlock[] = [];
+  successors: MachineBlock[] = [];
+  lanePredecessors: MachineBlock[] = [];
+  laneSuccessors: MachineBlock[] = [];
+  loopDepth = 0;
+}
+
+/** What the hardware or a caller must put in registers before the function starts, in the order of those registers. */
+export enum Input {
+  PrivateSegmentBuffer = 1 << 0,
+  DispatchPtr = 1 << 1,
+  QueuePtr = 1 << 2,
+  KernargPtr = 1 << 3,
+  DispatchId = 1 << 4,
+  FlatScratchInit = 1 << 5,
+  WorkGroupIdX = 1 << 6,
+  WorkGroupIdY = 1 << 7,
+  WorkGroupIdZ = 1 << 8,
+  PrivateSegmentWaveOffset = 1 << 9,
+  WorkItemIdY = 1 << 10,
+  WorkItemIdZ = 1 << 11,
+  /** Not a register of a kernel: it, or something that it calls, reads the hidden arguments. */
+  ImplicitArguments = 1 << 12,
+}
+
+/** What one function needs, not counting its callees. Plain data, so that it can travel between threads. */
+export class Usage {
+  /** `Input` bits. An entry point's do cover its callees. */
+  inputs = 0;
+  /** Scalar registers that the dispatch preloads before the workgroup ids, padding included. */
+  userSgprs = 0;
+  /** One more than the highest register used; vcc and flat_scratch are not counted. Known after allocation. */
+  sgprs = 0;
+  vgprs = 0;
+  vcc = false;
+  flatScratch = false;
+  /** The stack frame, per lane. */
+  scratchBytes = 0;
+  /** It allocates stack at run time. */
+  dynamicStack = false;
+  spilledSgprs = 0;
+  spilledVgprs = 0;
+  /** The names of the functions that it calls directly. */
+  callees: string[] = [];
+  callsIndirectly = false;
+}
+
+export class MachineFunction {
+  blocks: MachineBlock[] = [];
+  /** Indexed by id. Empty after allocation. */
+  temps: Operand[] = [];
+  usage = new Usage();
+  /** The alignment that the frame's objects need. */
+  frameAlignment = 4;
+
+  constructor(readonly global: Global) {}
+
+  addBlock(): MachineBlock {
+    const block = new MachineBlock();
+    block.id = this.blocks.length;
+    this.blocks.push(block);
+    return block;
+  }
+
+  temp(bank: Bank): Operand {
+    const temp = new Operand(OperandKind.Temp, bank, 1);
+    temp.id = this.temps.length;
+    temp.parts = [temp];
+    this.temps.push(temp);
+    return temp;
+  }
+}
+
+/** Temps of one bank as a single operand, optionally pinned to start at a register. */
+export function tuple(parts: readonly Operand[], pinnedTo = -1): Operand {
+  if (parts.length === 1 && pinnedTo < 0) return parts[0];
+  const operand = new Operand(OperandKind.Tuple, parts[0].bank, parts.length);
+  operand.parts = parts;
+  operand.register = pinnedTo;
+  return operand;
+}

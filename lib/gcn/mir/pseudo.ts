@@ -1,0 +1,55 @@
+import { Format, Opcode, Trait } from '../isa/opcode.ts';
+
+function pseudo(name: string, traits = 0): Opcode {
+  const opcode = new Opcode(name, Format.Pseudo);
+  opcode.traits = traits;
+  return opcode;
+}
+
+/** Instructions that the hardware does not have. Only the last two outlive `gcn-ra`. */
+export const PSEUDO = {
+  /** Opens the entry block. Its results are pinned to the registers in which the function's inputs arrive. */
+  p_inputs: pseudo('p_inputs', Trait.Effect),
+  /** One temp. A scalar phi's operands follow the block's `predecessors`, a vector phi's its `lanePredecessors`. */
+  p_phi: pseudo('p_phi'),
+  p_undefined: pseudo('p_undefined'),
+  /** Stands before a divergent branch, for the copies that only one side's lanes need. Uses the condition. */
+  p_fork: pseudo('p_fork', Trait.Effect | Trait.WritesScc),
+  /** Keeps a temp in slot `immediate` of its bank: a lane of a vector register, or scratch memory. */
+  p_spill: pseudo('p_spill', Trait.Effect),
+  p_reload: pseudo('p_reload'),
+  /** Uses the callee's address, then the pinned arguments; defines the pinned results. */
+  p_call: pseudo('p_call', Trait.Effect | Trait.WritesScc),
+  /** Leaves the function through the address in its first use, with pinned results or arguments in the others. */
+  p_return: pseudo('p_return', Trait.Effect | Trait.Branch),
+  /** The address of the symbols in its two uses: s_getpc_b64 and the additions that must follow it at once. */
+  p_address: pseudo('p_address', Trait.WritesScc),
+
+  /** Inline assembly. After allocation, `text` names real registers. */
+  p_asm: pseudo('p_asm', Trait.Effect | Trait.WritesScc),
+  /** Waits for the `Wait` events in `immediate`, if any can be outstanding. With none, it only stops reordering. */
+  p_wait: pseudo('p_wait', Trait.Effect),
+};
+
+export enum Wait {
+  VectorLoads = 1,
+  VectorStores = 2,
+  /** LDS, GDS, scalar memory and messages: lgkmcnt. */
+  Shared = 4,
+  All = 7,
+}
+
+/** Bits of `Instruction.hints`. */
+export enum Hint {
+  /** Volatile or atomic: keeps its place among all other memory accesses. */
+  Ordered = 1 << 0,
+  /** Nothing writes what it reads. */
+  Invariant = 1 << 1,
+  /** The memory that it may touch. */
+  Global = 1 << 2,
+  Local = 1 << 3,
+  Private = 1 << 4,
+  AnyMemory = Global | Local | Private,
+  /** No result may share a register with an operand. */
+  EarlyClobber = 1 << 5,
+}

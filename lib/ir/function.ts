@@ -1,0 +1,82 @@
+import { EFFECT, OP_TRAITS } from './op-table.ts';
+import { Ordering, orderingOf } from './access.ts';
+import { Flag } from './flags.ts';
+import type { Global, Module } from './module.ts';
+import { Op } from './ops.ts';
+import type { Type } from './types.ts';
+import { Block, resolve, Value } from './values.ts';
+
+/** A function's body. The first block is the entry. */
+export class Func {
+  parameters: Value[] = [];
+  blocks: Block[] = [];
+  /** Above every value's id. */
+  valueCount = 0;
+
+  constructor(
+    readonly module: Module,
+    readonly global: Global,
+  ) {}
+
+  /** A value with a fresh id, not yet in any block. */
+  create(op: Op, type: Type, args: Value[]): Value {
+    const value = new Value(op, type, args);
+    value.id = this.valueCount++;
+    return value;
+  }
+
+  addBlock(name = ''): Block {
+    const block = new Block(name);
+    block.id = this.blocks.length;
+    this.blocks.push(block);
+    return block;
+  }
+
+  setBlocks(blocks: Block[]): void {
+    this.blocks = blocks;
+    for (let i = 0; i < blocks.length; i++) blocks[i].id = i;
+  }
+
+  /** Numbers values in program order, which is also how a stream's reader finds them. */
+  renumber(): void {
+    let next = 0;
+    for (const parameter of this.parameters) parameter.id = next++;
+    for (const { phis, body } of this.blocks) {
+      for (let i = 0; i < phis.length; i++) phis[i].id = next++;
+      for (let i = 0; i < body.length; i++) body[i].id = next++;
+    }
+    this.valueCount = next;
+  }
+
+  /** Drops each instruction that has a `replacement`, and points its users at that. */
+  applyReplacements(): void {
+    for (const block of this.blocks) {
+      replaceIn(block.phis);
+      replaceIn(block.body);
+    }
+  }
+}
+
+function replaceIn(values: Value[]): void {
+  let kept = 0;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value.replacement) continue;
+    const { args } = value;
+    for (let k = 0; k < args.length; k++) if (args[k].replacement) args[k] = resolve(args[k]);
+    values[kept++] = value;
+  }
+  if (kept < values.length) values.length = kept;
+}
+
+/** Whether the instruction must run even if nothing uses its result. */
+export function hasEffect(value: Value): boolean {
+  if (value.op === Op.Load) return (value.flags & Flag.Volatile) !== 0 || orderingOf(value) > Ordering.Unordered;
+  return (OP_TRAITS[operationOf(value)] & EFFECT) !== 0;
+}
+
+export const calleeOf = (call: Value): Value => call.args[call.args.length - 1];
+
+/** The value's `op`, or the intrinsic's if it is a call to one. */
+export const operationOf = (value: Value): Op =>
+  value.op === Op.Call ? (calleeOf(value).detail?.global?.intrinsic ?? Op.Call) : value.op;

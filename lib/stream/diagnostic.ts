@@ -1,0 +1,28 @@
+/** A line and column packed into one small integer, so that every instruction can afford one. 0 is "unknown". */
+export type Position = number;
+
+const COLUMNS = 256;
+
+export const positionOf = (line: number, column: number): Position => line * COLUMNS + Math.min(column, COLUMNS - 1);
+export const lineOf = (position: Position): number => Math.floor(position / COLUMNS);
+export const columnOf = (position: Position): number => position % COLUMNS;
+
+/** A fault in the user's input. Whoever knows the file adds its name and the source line. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+
+  constructor(
+    message: string,
+    readonly line = 0,
+    readonly column = 0,
+  ) {
+    super(message);
+  }
+}
+
+export const errorAt = (position: Position, message: string): InputError =>
+  new InputError(message, lineOf(position), columnOf(position));
+
+/** Valid input that we cannot compile. */
+export const unsupported = (position: Position, construct: string, processor: string): InputError =>
+  errorAt(position, `${construct} is not supported on ${processor}`);

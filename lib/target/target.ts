@@ -1,0 +1,75 @@
+import { type DataLayout, GCN_LAYOUT, R600_LAYOUT } from '../ir/layout.ts';
+import { Feature, Generation, type Processor } from './processors.ts';
+
+export type OperatingSystem = 'none' | 'amdhsa';
+
+/** A feature of a target id: code for `any` runs with it on or off. */
+export type Setting = 'any' | 'on' | 'off';
+
+/**
+ * Everything that code generation depends on besides the IR. A module has one, and each function has its own copy with
+ * its attributes applied. The fields are filled in once, by `resolve.ts`, and only read afterwards.
+ */
+export class Target {
+  readonly generation: Generation;
+  readonly layout: DataLayout;
+  /** The processor as the user named it, for messages. */
+  name: string;
+  /** In full: `amdgcn-amd-amdhsa`, `amdgcn--`. */
+  triple = 'amdgcn--';
+  os: OperatingSystem = 'none';
+  codeObjectVersion = 5;
+
+  waveSize: 32 | 64;
+  xnack: Setting;
+  sramEcc: Setting;
+  /** gfx10 and later: a workgroup stays on one compute unit, not on a pair. */
+  cuMode = false;
+  /** gfx7 and gfx8: global memory is reached with flat instructions, not through a buffer. */
+  flatForGlobal = false;
+  /** Global and scratch accesses may have any alignment. */
+  unalignedAccess = false;
+
+  /** `-amdgpu-scalarize-global-loads`, `-amdgpu-enable-vopd`, `-amdgpu-enable-delay-alu`. */
+  scalarizeGlobalLoads = true;
+  dualIssue = true;
+  delayAlu = true;
+  /** `--symbolic-imm`. */
+  symbolicImmediates = false;
+
+  /** `-fp-contract`: fuse never, where the IR allows it, or always. */
+  contract: 'off' | 'on' | 'fast' = 'on';
+  /** Fast-math flags that options and attributes such as "unsafe-fp-math" give to every operation. */
+  fastMath = 0;
+  f32Denormals = true;
+  /** One mode bit covers both half and double. */
+  f64Denormals = true;
+  /** The IEEE mode bit, which shaders leave off: min and max give a NaN for a signalling one. */
+  ieeeMode = true;
+
+  /** From "amdgpu-flat-work-group-size" and `!reqd_work_group_size`. */
+  maxWorkgroupSize = 1024;
+  requiredWorkgroupSize: readonly number[] | undefined = undefined;
+  /** From "amdgpu-waves-per-eu", "amdgpu-num-sgpr" and "amdgpu-num-vgpr"; 0 when not given. */
+  minWaves = 0;
+  maxWaves = 0;
+  maxSgprs = 0;
+  maxVgprs = 0;
+
+  constructor(readonly processor: Processor) {
+    this.name = processor.name;
+    this.generation = processor.generation;
+    this.layout = this.isR600 ? R600_LAYOUT : GCN_LAYOUT;
+    this.waveSize = this.generation >= Generation.Gfx10 || this.has(Feature.NarrowWave) ? 32 : 64;
+    this.xnack = this.has(Feature.Xnack) ? 'any' : 'off';
+    this.sramEcc = this.has(Feature.SramEcc) ? 'any' : 'off';
+  }
+
+  get isR600(): boolean {
+    return this.generation < Generation.Gfx6;
+  }
+
+  has(feature: Feature): boolean {
+    return (this.processor.features & feature) !== 0;
+  }
+}
