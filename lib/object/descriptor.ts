@@ -1,0 +1,182 @@
+/** The 64-byte HSA kernel descriptor, and the `.amdhsa_` directives that describe it. */
+import { FIXED_SGPRS, namedSgprs } from '../target/occupancy.ts';
+import { Feature, Generation } from '../target/processors.ts';
+import type { Target } from '../target/target.ts';
+
+export const DESCRIPTOR_SIZE = 64;
+/** Holds the kernel's address minus the descriptor's, in 64 bits. */
+export const ENTRY_OFFSET = 16;
+/** Byte offsets of the words that hold COMPUTE_PGM_RSRC1 to 3 and the kernel code properties. */
+export const RSRC1 = 48;
+export const RSRC2 = 52;
+const RSRC3 = 44;
+const PROPERTIES = 56;
+/** The directive only goes into the register counts of RSRC1. */
+const COUNTED = -1;
+
+const { Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx11 } = Generation;
+
+/** In the order in which llc writes them. */
+// prettier-ignore
+const FIELDS = {
+  //                                             word        bit width from   to       default
+  group_segment_fixed_size:                     [0,          0,  32,   Gfx6,  Gfx11,   0],
+  private_segment_fixed_size:                   [4,          0,  32,   Gfx6,  Gfx11,   0],
+  kernarg_size:                                 [8,          0,  32,   Gfx6,  Gfx11,   0],
+  user_sgpr_count:                              [RSRC2,      1,  5,    Gfx6,  Gfx11,   0],
+  user_sgpr_private_segment_buffer:             [PROPERTIES, 0,  1,    Gfx6,  Gfx10_3, 0],
+  user_sgpr_dispatch_ptr:                       [PROPERTIES, 1,  1,    Gfx6,  Gfx11,   0],
+  user_sgpr_queue_ptr:                          [PROPERTIES, 2,  1,    Gfx6,  Gfx11,   0],
+  user_sgpr_kernarg_segment_ptr:                [PROPERTIES, 3,  1,    Gfx6,  Gfx11,   0],
+  user_sgpr_dispatch_id:                        [PROPERTIES, 4,  1,    Gfx6,  Gfx11,   0],
+  user_sgpr_flat_scratch_init:                  [PROPERTIES, 5,  1,    Gfx6,  Gfx10_3, 0],
+  user_sgpr_private_segment_size:               [PROPERTIES, 6,  1,    Gfx6,  Gfx11,   0],
+  wavefront_size32:                             [PROPERTIES, 10, 1,    Gfx10, Gfx11,   0],
+  uses_dynamic_stack:                           [PROPERTIES, 11, 1,    Gfx6,  Gfx11,   0],
+  system_sgpr_private_segment_wavefront_offset: [RSRC2,      0,  1,    Gfx6,  Gfx10_3, 0],
+  enable_private_segment:                       [RSRC2,      0,  1,    Gfx11, Gfx11,   0],
+  system_sgpr_workgroup_id_x:                   [RSRC2,      7,  1,    Gfx6,  Gfx11,   1],
+  system_sgpr_workgroup_id_y:                   [RSRC2,      8,  1,    Gfx6,  Gfx11,   0],
+  system_sgpr_workgroup_id_z:                   [RSRC2,      9,  1,    Gfx6,  Gfx11,   0],
+  system_sgpr_workgroup_info:                   [RSRC2,      10, 1,    Gfx6,  Gfx11,   0],
+  system_vgpr_workitem_id:                      [RSRC2,      11, 2,    Gfx6,  Gfx11,   0],
+  next_free_vgpr:                               [COUNTED,    0,  9,    Gfx6,  Gfx11,   0],
+  next_free_sgpr:                               [COUNTED,    0,  8,    Gfx6,  Gfx11,   0],
+  reserve_vcc:                                  [COUNTED,    0,  1,    Gfx6,  Gfx11,   1],
+  reserve_flat_scratch:                         [COUNTED,    0,  1,    Gfx7,  Gfx10_3, 1],
+  reserve_xnack_mask:                           [COUNTED,    0,  1,    Gfx8,  Gfx11,   0],
+  float_round_mode_32:                          [RSRC1,      12, 2,    Gfx6,  Gfx11,   0],
+  float_round_mode_16_64:                       [RSRC1,      14, 2,    Gfx6,  Gfx11,   0],
+  float_denorm_mode_32:                         [RSRC1,      16, 2,    Gfx6,  Gfx11,   0],
+  float_denorm_mode_16_64:                      [RSRC1,      18, 2,    Gfx6,  Gfx11,   3],
+  dx10_clamp:                                   [RSRC1,      21, 1,    Gfx6,  Gfx11,   1],
+  ieee_mode:                                    [RSRC1,      23, 1,    Gfx6,  Gfx11,   1],
+  fp16_overflow:                                [RSRC1,      26, 1,    Gfx9,  Gfx11,   0],
+  workgroup_processor_mode:                     [RSRC1,      29, 1,    Gfx10, Gfx11,   0],
+  memory_ordered:                               [RSRC1,      30, 1,    Gfx10, Gfx11,   1],
+  forward_progress:                             [RSRC1,      31, 1,    Gfx10, Gfx11,   1],
+  shared_vgpr_count:                            [RSRC3,      0,  4,    Gfx10, Gfx11,   0],
+  inst_pref_size:                               [RSRC3,      4,  6,    Gfx11, Gfx11,   0],
+  exception_fp_ieee_invalid_op:                 [RSRC2,      24, 1,    Gfx6,  Gfx11,   0],
+  exception_fp_denorm_src:                      [RSRC2,      25, 1,    Gfx6,  Gfx11,   0],
+  exception_fp_ieee_div_zero:                   [RSRC2,      26, 1,    Gfx6,  Gfx11,   0],
+  exception_fp_ieee_overflow:                   [RSRC2,      27, 1,    Gfx6,  Gfx11,   0],
+  exception_fp_ieee_underflow:                  [RSRC2,      28, 1,    Gfx6,  Gfx11,   0],
+  exception_fp_ieee_inexact:                    [RSRC2,      29, 1,    Gfx6,  Gfx11,   0],
+  exception_int_div_zero:                       [RSRC2,      30, 1,    Gfx6,  Gfx11,   0],
+} as const;
+
+/** A directive's name after `.amdhsa_`. */
+export type DescriptorField = keyof typeof FIELDS;
+/** A field that the generation lacks is 0. */
+export type Descriptor = Record<DescriptorField, number>;
+
+export const isDescriptorField = (name: string): name is DescriptorField => Object.hasOwn(FIELDS, name);
+
+const NAMES = Object.keys(FIELDS).filter(isDescriptorField);
+const VGPR_BLOCKS_MASK = 63;
+const SGPR_BLOCKS_SHIFT = 6;
+const SGPR_BLOCKS_MASK = 15;
+const SGPR_BLOCK = 8;
+
+function exists(name: DescriptorField, generation: Generation): boolean {
+  return generation >= FIELDS[name][3] && generation <= FIELDS[name][4];
+}
+
+function descriptorOf(generation: Generation, valueOf: (name: DescriptorField) => number): Descriptor {
+  const entries = NAMES.map((name) => [name, exists(name, generation) ? valueOf(name) : 0]);
+  return Object.fromEntries(entries) as Descriptor;
+}
+
+/** How many user SGPRs the enabled inputs fill. */
+export function impliedUserSgprs(fields: Partial<Descriptor>): number {
+  const pointers =
+    (fields.user_sgpr_dispatch_ptr ?? 0) +
+    (fields.user_sgpr_queue_ptr ?? 0) +
+    (fields.user_sgpr_kernarg_segment_ptr ?? 0) +
+    (fields.user_sgpr_dispatch_id ?? 0) +
+    (fields.user_sgpr_flat_scratch_init ?? 0);
+  return 4 * (fields.user_sgpr_private_segment_buffer ?? 0) + 2 * pointers + (fields.user_sgpr_private_segment_size ?? 0);
+}
+
+/** Fills in the directives that were left out, as LLVM's assembler does. */
+export function completeDescriptor(given: Partial<Descriptor>, target: Target): Descriptor {
+  const implied: Partial<Descriptor> = {
+    user_sgpr_count: impliedUserSgprs(given),
+    wavefront_size32: Number(target.waveSize === 32),
+    reserve_xnack_mask: Number(target.xnack !== 'off'),
+    workgroup_processor_mode: Number(!target.cuMode),
+  };
+  return descriptorOf(target.generation, (name) => given[name] ?? implied[name] ?? FIELDS[name][5]);
+}
+
+/** Why a directive cannot have this value, if it cannot. */
+export function descriptorFault(name: DescriptorField, value: number, target: Target): string | undefined {
+  if (!exists(name, target.generation)) return `.amdhsa_${name} does not exist on ${target.name}`;
+  const limit = name === 'next_free_vgpr' ? 256 : 2 ** FIELDS[name][2] - 1;
+  return value >= 0 && value <= limit ? undefined : `.amdhsa_${name} must be from 0 to ${limit}`;
+}
+
+/** The scalar registers that the kernel takes, named ones included. */
+export function totalSgprs(descriptor: Descriptor, target: Target): number {
+  if (target.has(Feature.SgprInitBug)) return FIXED_SGPRS;
+  const { reserve_vcc: vcc, reserve_flat_scratch: flatScratch, reserve_xnack_mask: xnack } = descriptor;
+  return descriptor.next_free_sgpr + namedSgprs(target.generation, vcc > 0, flatScratch > 0, xnack > 0);
+}
+
+const vgprBlock = (descriptor: Descriptor): number => (descriptor.wavefront_size32 ? 8 : 4);
+const blocksOf = (count: number, block: number): number => Math.ceil(Math.max(count, 1) / block) - 1;
+
+export const vgprBlocks = (descriptor: Descriptor): number => blocksOf(descriptor.next_free_vgpr, vgprBlock(descriptor));
+
+/** From gfx10 on every wave has all the scalar registers. */
+export const sgprBlocks = (descriptor: Descriptor, target: Target): number =>
+  target.generation >= Gfx10 ? 0 : blocksOf(totalSgprs(descriptor, target), SGPR_BLOCK);
+
+/** The 32 bits at a byte offset, unsigned. */
+export function descriptorWord(descriptor: Descriptor, offset: number, target: Target): number {
+  let word = offset === RSRC1 ? vgprBlocks(descriptor) | (sgprBlocks(descriptor, target) << SGPR_BLOCKS_SHIFT) : 0;
+  for (const name of NAMES) if (FIELDS[name][0] === offset) word |= descriptor[name] << FIELDS[name][1];
+  return word >>> 0;
+}
+
+/** Leaves `ENTRY_OFFSET` zero, for a relocation. */
+export function encodeDescriptor(descriptor: Descriptor, target: Target): Uint8Array {
+  const view = new DataView(new ArrayBuffer(DESCRIPTOR_SIZE));
+  for (const offset of [0, 4, 8, RSRC3, RSRC1, RSRC2, PROPERTIES]) {
+    view.setUint32(offset, descriptorWord(descriptor, offset, target), true);
+  }
+  return new Uint8Array(view.buffer);
+}
+
+/**
+ * The bytes hold only whole blocks of registers, so `next_free_vgpr` and `next_free_sgpr` are what the wave is given.
+ * The latter includes vcc and flat_scratch, leaves out xnack_mask, and is 106 from gfx10 on. The result encodes to the
+ * same bytes.
+ */
+export function decodeDescriptor(bytes: Uint8Array, target: Target): Descriptor {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, DESCRIPTOR_SIZE);
+  const descriptor = descriptorOf(target.generation, (name) => {
+    const [word, bit, width] = FIELDS[name];
+    return word === COUNTED ? 0 : (view.getUint32(word, true) >>> bit) % 2 ** width;
+  });
+  const counts = view.getUint32(RSRC1, true);
+  const xnack = target.xnack !== 'off';
+  const sgprs = (((counts >> SGPR_BLOCKS_SHIFT) & SGPR_BLOCKS_MASK) + 1) * SGPR_BLOCK;
+  descriptor.reserve_xnack_mask = Number(xnack);
+  descriptor.next_free_vgpr = ((counts & VGPR_BLOCKS_MASK) + 1) * vgprBlock(descriptor);
+  descriptor.next_free_sgpr = target.generation >= Gfx10 ? 106 : sgprs - namedSgprs(target.generation, false, false, xnack);
+  return descriptor;
+}
+
+/** The `.amdhsa_kernel` block. `symbol` is the kernel's name as assembly spells it. */
+export function printDescriptor(symbol: string, descriptor: Descriptor, target: Target): string {
+  let text = `\t.amdhsa_kernel ${symbol}\n`;
+  for (const name of NAMES) {
+    if (!exists(name, target.generation)) continue;
+    if (name === 'reserve_xnack_mask' && !target.has(Feature.Xnack)) continue;
+    if (name === 'uses_dynamic_stack' && target.codeObjectVersion < 5) continue;
+    text += `\t\t.amdhsa_${name} ${descriptor[name]}\n`;
+  }
+  return `${text}\t.end_amdhsa_kernel\n`;
+}

@@ -1,0 +1,63 @@
+/** The code object's metadata: MessagePack in a note, and YAML between `.amdgpu_metadata` and its end in assembly. */
+import { decode, encode } from '@msgpack/msgpack';
+import { InputError } from '../stream/diagnostic.ts';
+
+export type MetadataNode = string | number | boolean | MetadataNode[] | MetadataMap;
+
+/** Keys are spelled as in the note: `amdhsa.kernels`, `.args`, `.value_kind`. Undefined entries are left out. */
+export interface MetadataMap {
+  [key: string]: MetadataNode | undefined;
+}
+
+export const isMetadataMap = (node: unknown): node is MetadataMap =>
+  typeof node === 'object' && node !== null && !Array.isArray(node);
+
+export const encodeMetadata = (metadata: MetadataMap): Uint8Array =>
+  encode(metadata, { sortKeys: true, ignoreUndefined: true });
+
+export function decodeMetadata(bytes: Uint8Array): MetadataMap {
+  let metadata: unknown;
+  try {
+    metadata = decode(bytes);
+  } catch {
+    throw new InputError('the metadata note is not valid MessagePack');
+  }
+  if (!isMetadataMap(metadata)) throw new InputError('the metadata note is not a map');
+  return metadata;
+}
+
+const VALUE_COLUMN = 17;
+const PLAIN = /^[\w.^]([\w.^, -]*[\w.^,-])?$/;
+const PRINTABLE = /^[ -~]*$/;
+/** LLVM takes these for numbers, booleans or nothing even in quotes, unless they carry a tag. */
+const LOOKS_TYPED = /^\s*([-+]?(\.?\d|inf(inity)?$|nan\b)|(y|n|yes|no|on|off|true|false|null|~|)$)/i;
+
+function printScalar(value: string | number | boolean): string {
+  if (typeof value !== 'string') return String(value);
+  const text = PLAIN.test(value) ? value : PRINTABLE.test(value) ? `'${value.replaceAll("'", "''")}'` : JSON.stringify(value);
+  return LOOKS_TYPED.test(value) ? `!str ${text}` : text;
+}
+
+/** `first` opens the node's first line, and `indent` the others. */
+function printNode(node: MetadataNode, first: string, indent: string): string {
+  if (typeof node !== 'object') return `${first}${printScalar(node)}\n`;
+  let text = '';
+  if (Array.isArray(node)) {
+    for (const item of node) text += printNode(item, `${text ? indent : first}- `, `${indent}  `);
+    return text || `${first}[]\n`;
+  }
+  for (const key of Object.keys(node).sort()) {
+    const value = node[key];
+    if (value === undefined) continue;
+    const lead = text ? indent : first;
+    const isNested = typeof value === 'object' && Object.keys(value).length > 0;
+    text += isNested
+      ? `${lead}${key}:\n${printNode(value, `${indent}  `, `${indent}  `)}`
+      : printNode(value, lead + `${key}: `.padEnd(VALUE_COLUMN), '');
+  }
+  return text || `${first}{}\n`;
+}
+
+/** The `.amdgpu_metadata` block, laid out as LLVM does. */
+export const printMetadata = (metadata: MetadataMap): string =>
+  `\t.amdgpu_metadata\n---\n${printNode(metadata, '', '')}...\n\n\t.end_amdgpu_metadata\n`;

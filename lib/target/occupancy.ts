@@ -1,0 +1,99 @@
+/** How many waves a SIMD holds, given what each one takes, and the registers that a wave may take in return. */
+import { alignUp } from '../ir/layout.ts';
+import { Feature, Generation } from './processors.ts';
+import type { Target } from './target.ts';
+
+export interface Footprint {
+  /** Numbered registers, as `sgprBudget` counts them. */
+  readonly sgprs: number;
+  readonly vgprs: number;
+  readonly ldsBytes: number;
+}
+
+const ADDRESSABLE_VGPRS = 256;
+/** What a kernel declares on a chip with `Feature.SgprInitBug`. */
+export const FIXED_SGPRS = 96;
+
+/** The most scalar registers, named ones included, that leave room for 10, 9, 8... waves. */
+const GFX6_SGPR_STEPS = [48, 56, 64, 72, 80];
+const GFX8_SGPR_STEPS = [80, 88, 100];
+
+const hardwareWaves = ({ generation }: Target): number =>
+  generation < Generation.Gfx10 ? 10 : generation === Generation.Gfx10 ? 20 : 16;
+
+const spansTwoUnits = (target: Target): boolean => target.generation >= Generation.Gfx10 && !target.cuMode;
+const simdsPerGroup = (target: Target): number => (target.generation >= Generation.Gfx10 && target.cuMode ? 2 : 4);
+const wavesPerGroup = (target: Target): number => Math.ceil(target.maxWorkgroupSize / target.waveSize);
+
+function vgprFileSize(target: Target): number {
+  if (target.generation < Generation.Gfx10) return 256;
+  return ((target.has(Feature.LargeRegisterFile) ? 1536 : 1024) * 32) / target.waveSize;
+}
+
+/** Vector registers are handed out in blocks of this many. */
+export const vgprGranule = (target: Target): number =>
+  vgprFileSize(target) / (target.generation === Generation.Gfx10 ? 128 : 64);
+
+/** The registers after the numbered ones that hold vcc, xnack_mask and flat_scratch, each above the one before. */
+export function namedSgprs(generation: Generation, vcc: boolean, flatScratch: boolean, xnack: boolean): number {
+  if (generation < Generation.Gfx10) {
+    if (flatScratch && generation > Generation.Gfx6) return generation === Generation.Gfx7 ? 4 : 6;
+    if (xnack && generation >= Generation.Gfx8) return 4;
+  }
+  return vcc ? 2 : 0;
+}
+
+const reservedSgprs = (target: Target): number => namedSgprs(target.generation, true, true, true);
+const sgprSteps = (target: Target) => (target.generation < Generation.Gfx8 ? GFX6_SGPR_STEPS : GFX8_SGPR_STEPS);
+
+/** How many numbered scalar registers a wave can have beside all the named ones. */
+export function addressableSgprs(target: Target): number {
+  if (target.generation >= Generation.Gfx10) return 106;
+  if (target.has(Feature.SgprInitBug)) return FIXED_SGPRS - reservedSgprs(target);
+  return target.generation >= Generation.Gfx8 ? 102 : 104 - reservedSgprs(target);
+}
+
+/** The LDS that one workgroup can have. */
+export const maxLdsBytes = (target: Target): number => (target.generation <= Generation.Gfx6 ? 32768 : 65536);
+
+/** A whole workgroup must fit at once, and "amdgpu-waves-per-eu" may ask for more. */
+export function minWavesOf(target: Target): number {
+  const asked = target.minWaves <= hardwareWaves(target) ? target.minWaves : 0;
+  return Math.min(Math.max(Math.ceil(wavesPerGroup(target) / simdsPerGroup(target)), asked), hardwareWaves(target));
+}
+
+export const maxWavesOf = (target: Target): number =>
+  Math.max(Math.min(hardwareWaves(target), target.maxWaves || Infinity), minWavesOf(target));
+
+export function vgprBudget(target: Target, waves: number): number {
+  const granule = vgprGranule(target);
+  const share = Math.floor(vgprFileSize(target) / waves / granule) * granule;
+  return Math.min(share, ADDRESSABLE_VGPRS, target.maxVgprs || Infinity);
+}
+
+/** The allocator may use s0 up to, but not including, this one. */
+export function sgprBudget(target: Target, waves: number): number {
+  const isShared = target.generation < Generation.Gfx10 && !target.has(Feature.SgprInitBug);
+  const share = (isShared && sgprSteps(target)[Math.max(hardwareWaves(target) - waves, 0)]) || Infinity;
+  const asked = target.maxSgprs > reservedSgprs(target) ? target.maxSgprs : Infinity;
+  return Math.min(Math.min(share, asked) - reservedSgprs(target), addressableSgprs(target));
+}
+
+function wavesBySgprs(target: Target, declared: number): number {
+  if (target.generation >= Generation.Gfx10) return Infinity;
+  const count = target.has(Feature.SgprInitBug) ? FIXED_SGPRS : declared;
+  return hardwareWaves(target) - sgprSteps(target).filter((step) => step < count).length;
+}
+
+function wavesByLds(target: Target, ldsBytes: number): number {
+  if (ldsBytes === 0) return Infinity;
+  const groups = Math.floor((maxLdsBytes(target) * (spansTwoUnits(target) ? 2 : 1)) / ldsBytes);
+  return Math.ceil((groups * wavesPerGroup(target)) / simdsPerGroup(target));
+}
+
+/** `named` is the count of `namedSgprs`; before it is known, all of them are assumed. */
+export function occupancyOf(target: Target, { sgprs, vgprs, ldsBytes }: Footprint, named = reservedSgprs(target)): number {
+  const byVgprs = Math.floor(vgprFileSize(target) / alignUp(Math.max(vgprs, 1), vgprGranule(target)));
+  const waves = Math.min(maxWavesOf(target), byVgprs, wavesBySgprs(target, sgprs + named), wavesByLds(target, ldsBytes));
+  return Math.max(waves, 1);
+}
