@@ -1,0 +1,5 @@
+export * from './division.ts';
+export * from './estimates.ts';
+export * from './fma.ts';
+export * from './formats.ts';
+export * from './operations.ts';
