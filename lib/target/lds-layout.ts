@@ -1,0 +1,101 @@
+// Gives every LDS variable a constant address. One that a callee names has the same address in every kernel, so the
+// callee needs no table; the rest are laid out per kernel. All dynamic variables start where the static ones end.
+import { reachableFrom } from '../analysis/call-graph.ts';
+import { alignUp, GCN_LAYOUT } from '../ir/layout.ts';
+import { type Global, isEntryPoint, type Module } from '../ir/module.ts';
+import { AddressSpace } from '../ir/types.ts';
+import { Generation } from './processors.ts';
+import type { Target } from './target.ts';
+
+const WIDEST_ACCESS = 16;
+
+interface Frame {
+  readonly reached: ReadonlySet<Global>;
+  readonly addresses: Map<Global, number>;
+  size: number;
+}
+
+interface LdsLayout {
+  /** The variables that something other than an entry point names. */
+  readonly shared: Map<Global, number>;
+  readonly frames: Map<Global, Frame>;
+}
+
+const layouts = new WeakMap<Module, LdsLayout>();
+
+const sizeOf = (variable: Global): number => GCN_LAYOUT.sizeOf(variable.type);
+const isDynamic = (variable: Global): boolean => sizeOf(variable) === 0;
+const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
+
+/** Raised as far as costs no padding, which allows wider accesses. */
+function alignmentOf(variable: Global): number {
+  const size = sizeOf(variable);
+  return Math.max(variable.alignment || GCN_LAYOUT.alignmentOf(variable.type), Math.min(size & -size, WIDEST_ACCESS));
+}
+
+/** Puts `variables` at one address, past all that the frames hold so far. */
+function place(variables: readonly Global[], frames: readonly Frame[], addresses: Map<Global, number>): void {
+  if (variables.length === 0) return;
+  const address = alignUp(largest(frames.map((frame) => frame.size)), largest(variables.map(alignmentOf)));
+  for (const variable of variables) addresses.set(variable, address);
+  for (const frame of frames) frame.size = address + sizeOf(variables[0]);
+}
+
+function layOut(module: Module): LdsLayout {
+  const layout: LdsLayout = { shared: new Map(), frames: new Map() };
+  const globals = [...module.globals.values()];
+  const variables = globals.filter((global) => global.kind === 'variable' && global.space === AddressSpace.Local);
+  if (variables.length === 0) return layout;
+  variables.sort((a, b) => alignmentOf(b) - alignmentOf(a));
+  const rank = new Map(variables.map((variable, index) => [variable, index]));
+  const variablesOf = ({ reached }: Frame): Global[] =>
+    [...reached].filter((global) => rank.has(global)).sort((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0));
+
+  const functions = globals.filter((global) => global.kind === 'function' && global.defined);
+  const inCallees = new Set(functions.flatMap((global) => (isEntryPoint(global) ? [] : global.references)));
+  for (const kernel of functions.filter(isEntryPoint)) {
+    layout.frames.set(kernel, { reached: reachableFrom(kernel, module), addresses: new Map(), size: 0 });
+  }
+  const frames = [...layout.frames.values()];
+  const users = (used: readonly Global[]): Frame[] =>
+    frames.filter((frame) => used.some((variable) => frame.reached.has(variable)));
+
+  const shared = variables.filter((variable) => inCallees.has(variable));
+  const unreached: Global[] = [];
+  for (const variable of shared.filter((variable) => !isDynamic(variable))) {
+    const reaching = users([variable]);
+    if (reaching.length) place([variable], reaching, layout.shared);
+    else unreached.push(variable);
+  }
+  const spare: Frame = { reached: new Set(), addresses: layout.shared, size: largest(frames.map(({ size }) => size)) };
+  for (const variable of unreached) place([variable], [spare], layout.shared);
+
+  for (const frame of frames) {
+    const own = variablesOf(frame).filter((variable) => !inCallees.has(variable));
+    for (const variable of own) if (!isDynamic(variable)) place([variable], [frame], frame.addresses);
+    place(own.filter(isDynamic), [frame], frame.addresses);
+  }
+  const dynamic = variables.filter(isDynamic);
+  const sharing = users(shared.filter(isDynamic));
+  place(dynamic, sharing.length ? sharing : [spare], layout.shared);
+  for (const frame of sharing) for (const variable of dynamic) frame.addresses.delete(variable);
+  return layout;
+}
+
+function layoutOf(module: Module): LdsLayout {
+  let layout = layouts.get(module);
+  if (!layout) layouts.set(module, (layout = layOut(module)));
+  return layout;
+}
+
+/** The address of `variable` as the function `user` sees it. */
+export function ldsAddressOf(variable: Global, user: Global, module: Module): number {
+  const { frames, shared } = layoutOf(module);
+  return frames.get(user)?.addresses.get(variable) ?? shared.get(variable) ?? 0;
+}
+
+/** The static bytes of an entry point and all that it may call; 0 for other functions. */
+export const ldsSizeOf = (kernel: Global, module: Module): number => layoutOf(module).frames.get(kernel)?.size ?? 0;
+
+/** The most that one workgroup can have. */
+export const ldsLimitOf = (target: Target): number => (target.generation >= Generation.Gfx7 ? 65536 : 32768);
