@@ -1,0 +1,90 @@
+// Global memory: separate allocations with checked bounds. An address is a pair of int32, so no access needs BigInt.
+import { alignUp } from '../../ir/layout.ts';
+import { Fault } from './errors.ts';
+import type { Image } from './image.ts';
+
+/** The high words of the flat addresses of LDS and of scratch. No allocation reaches them. */
+export const SHARED_APERTURE = 0x10000;
+export const PRIVATE_APERTURE = 0x20000;
+
+/** Compilers widen loads, so one may run past the end of an allocation up to a multiple of this. */
+const LOAD_GRANULE = 64;
+
+/** Argument buffers cross a 4 GiB boundary after their first 256 bytes, so that a lost carry shows. */
+export const BEFORE_CARRY = -256;
+
+export class Allocation {
+  /** Padded, so longer than `size`. */
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+  image: Image | undefined = undefined;
+
+  constructor(
+    /** For messages: "argument 2". */
+    readonly name: string,
+    readonly size: number,
+    readonly writable: boolean,
+    readonly low: number,
+    readonly high: number,
+  ) {
+    this.bytes = new Uint8Array(alignUp(size, LOAD_GRANULE));
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  /** Exact: addresses have at most 48 bits. */
+  get address(): number {
+    return this.high * 2 ** 32 + (this.low >>> 0);
+  }
+
+  get contents(): Uint8Array {
+    return this.bytes.subarray(0, this.size);
+  }
+
+  /** For an address that `Memory.locate` gave this allocation for. */
+  offsetOf(low: number): number {
+    return (low - this.low) | 0;
+  }
+}
+
+const hex = (word: number): string => (word >>> 0).toString(16);
+
+/** Each allocation has 8 GiB of addresses to itself, so the high word of an address names it. */
+export class Memory {
+  private readonly allocations: (Allocation | undefined)[] = [undefined];
+
+  /** Filled with zeros. `low` is the low word of its address. */
+  allocate(name: string, size: number, writable = true, low = 0): Allocation {
+    const allocation = new Allocation(name, size, writable, low, this.allocations.length * 2);
+    this.allocations.push(allocation);
+    return allocation;
+  }
+
+  /** The allocation whose addresses these are, if any. Checks no bounds. */
+  owner(high: number): Allocation | undefined {
+    const index = high >>> 1;
+    return index < this.allocations.length ? this.allocations[index] : undefined;
+  }
+
+  /** The allocation that holds `size` bytes at an address. Throws a `Fault` if none does. */
+  locate(low: number, high: number, size: number, writing: boolean): Allocation {
+    const allocation = this.owner(high);
+    if (allocation !== undefined) {
+      const offset = (high & 1) * 2 ** 32 + (low >>> 0) - (allocation.low >>> 0);
+      const limit = writing ? (allocation.writable ? allocation.size : 0) : allocation.bytes.length;
+      if (offset >= 0 && offset + size <= limit) return allocation;
+    }
+    throw this.fault(low, high, size, writing);
+  }
+
+  private fault(low: number, high: number, size: number, writing: boolean): Fault {
+    const access = `${writing ? 'store' : 'load'} of ${size} byte${size === 1 ? '' : 's'}`;
+    const allocation = this.owner(high);
+    if (!allocation)
+      return new Fault(`${access} out of bounds: no buffer at 0x${hex(high)}${hex(low).padStart(8, '0')}`);
+    if (writing && !allocation.writable) return new Fault(`${access} to ${allocation.name}, which is read-only`);
+    const offset = high * 2 ** 32 + (low >>> 0) - allocation.address;
+    return new Fault(
+      `${access} out of bounds: offset ${offset} of ${allocation.name}, which has ${allocation.size} bytes`,
+    );
+  }
+}
