@@ -1,0 +1,17 @@
+import { F32, type Type } from '../../ir/types.ts';
+import { Feature, Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+
+/**
+ * Whether `fmuladd`, or a product and a sum that both allow contraction, rounds once. Otherwise it rounds twice, and
+ * selection makes one v_mad of the two where denormals are flushed.
+ */
+export function fusesMultiplyAdd(type: Type, target: Target): boolean {
+  if (target.contract === 'off') return false;
+  if (type.element.bits === 64) return true;
+  if (type.element === F32) {
+    if (!target.has(Feature.FastFma)) return false;
+    return target.f32Denormals || !target.has(Feature.Mad) || target.has(Feature.Fmac);
+  }
+  return target.generation >= (target.f64Denormals ? Generation.Gfx8 : Generation.Gfx10);
+}

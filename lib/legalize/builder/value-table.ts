@@ -1,0 +1,101 @@
+// The instructions that dominate the place where the builder appends, by what they compute.
+// Entries form a stack, so leaving a block only has to unlink the newest ones from their chains.
+import { Flag } from '../../ir/flags.ts';
+import type { Block, Detail, Value } from '../../ir/values.ts';
+
+export function hashOf(value: Value): number {
+  const { args } = value;
+  let hash = value.op + (value.imm << 9);
+  for (let i = 0; i < args.length; i++) {
+    const arg = args[i];
+    hash = Math.imul(hash ^ (arg.id < 0 ? ~(arg.imm ^ arg.aux) : arg.id), 0x2c1b3c6d);
+    hash ^= hash >>> 15;
+  }
+  return hash & 0x3fffffff;
+}
+
+/** Identity, or equality for constants and `undef`, which are not interned. */
+export const sameOperand = (a: Value, b: Value): boolean =>
+  a === b || (a.id < 0 && a.op === b.op && a.imm === b.imm && a.aux === b.aux && a.type === b.type);
+
+const sameDetail = (a: Detail | undefined, b: Detail | undefined): boolean =>
+  a === b || (a?.global === b?.global && a?.text === b?.text && (a?.below ?? 0) === (b?.below ?? 0));
+
+function computesSame(a: Value, b: Value): boolean {
+  if (a.op !== b.op || a.type !== b.type || a.imm !== b.imm || a.aux !== b.aux) return false;
+  if (a.args.length !== b.args.length || (a.flags ^ b.flags) & Flag.KeepDenormals) return false;
+  for (let i = 0; i < a.args.length; i++) if (!sameOperand(a.args[i], b.args[i])) return false;
+  return sameDetail(a.detail, b.detail);
+}
+
+/** A block, with the blocks that `repeat` and `when` have split from its end. */
+interface Scope {
+  readonly first: Block;
+  last: Block;
+  readonly firstEntry: number;
+}
+
+const NONE = 0;
+
+export class ValueTable {
+  private readonly scopes: Scope[] = [];
+  private readonly values: Value[] = [];
+  private count = 0;
+  /** By bucket and by entry: 1 more than the index of the chain's next entry. */
+  private heads = new Int32Array(256);
+  private links = new Int32Array(128);
+  private hashes = new Int32Array(128);
+
+  /** Forgets what does not dominate `block`. */
+  enter(block: Block, dominator: Block | undefined): void {
+    const { scopes } = this;
+    while (scopes.length > 0) {
+      const { first, last } = scopes[scopes.length - 1];
+      if (first === dominator || last === dominator) break;
+      this.leave();
+    }
+    this.open(block);
+  }
+
+  open(block: Block): void {
+    this.scopes.push({ first: block, last: block, firstEntry: this.count });
+  }
+
+  leave(): void {
+    const firstEntry = this.scopes.pop()?.firstEntry ?? 0;
+    const { heads, hashes, links } = this;
+    for (let i = this.count - 1; i >= firstEntry; i--) heads[hashes[i] & (heads.length - 1)] = links[i];
+    this.count = firstEntry;
+  }
+
+  continueIn(block: Block): void {
+    this.scopes[this.scopes.length - 1].last = block;
+  }
+
+  /** The newest instruction that computes the same. */
+  find(wanted: Value, hash: number): Value | undefined {
+    for (let link = this.heads[hash & (this.heads.length - 1)]; link !== NONE; link = this.links[link - 1]) {
+      if (this.hashes[link - 1] === hash && computesSame(this.values[link - 1], wanted)) return this.values[link - 1];
+    }
+    return undefined;
+  }
+
+  add(value: Value, hash: number): void {
+    if (this.count === this.links.length) this.grow();
+    const index = this.count++;
+    const bucket = hash & (this.heads.length - 1);
+    this.values[index] = value;
+    this.hashes[index] = hash;
+    this.links[index] = this.heads[bucket];
+    this.heads[bucket] = index + 1;
+  }
+
+  private grow(): void {
+    const { count, hashes, values } = this;
+    this.heads = new Int32Array(8 * count);
+    this.links = new Int32Array(4 * count);
+    this.hashes = new Int32Array(4 * count);
+    this.count = 0;
+    for (let i = 0; i < count; i++) this.add(values[i], hashes[i]);
+  }
+}
