@@ -41,6 +41,12 @@ export enum Feature {
   NarrowWave = 1 << 13,
   /** R600: vertex fetches have their own cache. */
   VertexCache = 1 << 14,
+  /** v_mad_mix_*. */
+  MadMix = 1 << 15,
+  /** The instructions that the compute-only chips add to gfx9. */
+  Cdna = 1 << 16,
+  /** Float arithmetic on the scalar unit. */
+  ScalarFloat = 1 << 17,
 }
 
 export interface Processor {
@@ -56,6 +62,7 @@ export interface Processor {
 const { Evergreen, Cayman, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx11 } = Generation;
 const { FastFma, Mad, Fmac, FmaMix, Dot, Xnack, SramEcc, SgprInitBug, LargeRegisterFile } = Feature;
 const { UserSgprInitBug, MadOverlapBug, TransUseHazard, CfAluBug, NarrowWave, VertexCache } = Feature;
+const { MadMix, Cdna, ScalarFloat } = Feature;
 
 const VEGA = FastFma | Mad | Xnack;
 const RDNA1 = FastFma | Mad | Fmac | FmaMix | Xnack;
@@ -88,13 +95,13 @@ const ROWS: readonly (readonly [string, Generation, number, number, ...string[]]
   ['gfx803',  Gfx8,      0x2a,   Mad,                                         'fiji', 'polaris10', 'polaris11'],
   ['gfx805',  Gfx8,      0x3c,   Mad | SgprInitBug,                           'tongapro'],
   ['gfx810',  Gfx8,      0x2b,   Mad | Xnack,                                 'stoney'],
-  ['gfx900',  Gfx9,      0x2c,   VEGA],
-  ['gfx902',  Gfx9,      0x2d,   VEGA],
+  ['gfx900',  Gfx9,      0x2c,   VEGA | MadMix],
+  ['gfx902',  Gfx9,      0x2d,   VEGA | MadMix],
   ['gfx904',  Gfx9,      0x2e,   VEGA | FmaMix],
   ['gfx906',  Gfx9,      0x2f,   VEGA | FmaMix | Fmac | Dot | SramEcc],
-  ['gfx908',  Gfx9,      0x30,   VEGA | FmaMix | Fmac | Dot | SramEcc],
-  ['gfx909',  Gfx9,      0x31,   VEGA],
-  ['gfx90c',  Gfx9,      0x32,   VEGA],
+  ['gfx908',  Gfx9,      0x30,   VEGA | FmaMix | Fmac | Dot | SramEcc | Cdna],
+  ['gfx909',  Gfx9,      0x31,   VEGA | MadMix],
+  ['gfx90c',  Gfx9,      0x32,   VEGA | MadMix],
   ['gfx1010', Gfx10,     0x33,   RDNA1],
   ['gfx1011', Gfx10,     0x34,   RDNA1 | Dot],
   ['gfx1012', Gfx10,     0x35,   RDNA1 | Dot],
@@ -110,10 +117,10 @@ const ROWS: readonly (readonly [string, Generation, number, number, ...string[]]
   ['gfx1101', Gfx11,     0x46,   RDNA3 | LargeRegisterFile],
   ['gfx1102', Gfx11,     0x47,   RDNA3 | UserSgprInitBug],
   ['gfx1103', Gfx11,     0x44,   RDNA3],
-  ['gfx1150', Gfx11,     0x43,   RDNA2],
-  ['gfx1151', Gfx11,     0x4a,   RDNA2 | LargeRegisterFile],
-  ['gfx1152', Gfx11,     0x55,   RDNA2],
-  ['gfx1153', Gfx11,     0x58,   RDNA2],
+  ['gfx1150', Gfx11,     0x43,   RDNA2 | ScalarFloat],
+  ['gfx1151', Gfx11,     0x4a,   RDNA2 | ScalarFloat | LargeRegisterFile],
+  ['gfx1152', Gfx11,     0x55,   RDNA2 | ScalarFloat],
+  ['gfx1153', Gfx11,     0x58,   RDNA2 | ScalarFloat],
 ];
 
 export const PROCESSORS: readonly Processor[] = ROWS.map(([name, generation, machine, features, ...aliases]) => ({

@@ -44,6 +44,57 @@ export enum Trait {
   CrossLane = 1 << 11,
   /** A VOP2 whose constant operand is always a literal, and which has no VOP3 form: v_madak, v_fmamk. */
   TakesLiteral = 1 << 12,
+  /** Its first two operands may be exchanged. */
+  Commutes = 1 << 13,
+  /** A full 32-bit multiplication, or something as slow. */
+  QuarterRate = 1 << 14,
+  /** A conversion, which is slow before gfx10. */
+  Conversion = 1 << 15,
+  /** A literal in a 64-bit operand is sign-extended. Other integer instructions fill with zeros. */
+  Signed64 = 1 << 16,
+  /** A VOP1 or VOP2 that has no VOP3 or SDWA form. */
+  NoLongForm = 1 << 17,
+  /** On gfx9, only processors with `Feature.Cdna` have it. */
+  Cdna = 1 << 18,
+  /** v_mad_mix and v_fma_mix: op_sel_hi marks the operands that are halves, and neg_hi means abs. */
+  Mixed = 1 << 19,
+  /** A vector instruction whose data result is a scalar register. */
+  ScalarResult = 1 << 20,
+  /** The first operand must be a vector register. */
+  VectorSource = 1 << 21,
+  /** The operands after the first are scalars that name lanes. */
+  SelectsLanes = 1 << 22,
+  /** An image instruction that takes a sampler. */
+  Samples = 1 << 23,
+  /** Its addresses include two gradients for each coordinate. */
+  Gradients = 1 << 24,
+  /** It returns four values, whatever its dmask. */
+  Gathers = 1 << 25,
+  /** A DS instruction with no address operand, or an image instruction with no coordinates. */
+  NoAddress = 1 << 26,
+  /** Slow on processors without `Feature.FastFma`. */
+  Fused = 1 << 27,
+}
+
+/** What `Instruction.immediate` holds where the format does not settle it, which decides how it is written. */
+export enum ImmediateKind {
+  None,
+  /** Decimal when small. */
+  Count,
+  Hex,
+  /** Left out when 0. */
+  Optional,
+  /** A signed distance in words from the next instruction. */
+  Branch,
+  Waitcnt,
+  Depctr,
+  DelayAlu,
+  Hwreg,
+  Message,
+  GprIndex,
+  /** DS: `offset0` and `offset1`. */
+  OffsetPair,
+  Swizzle,
 }
 
 /** How an ALU instruction reads or writes an operand, which decides its width, constants and modifiers. */
@@ -58,27 +109,43 @@ export enum DataType {
   PackedF16,
   /** A bit per lane, in one or two scalar registers. */
   Mask,
-  /** Three or more registers. */
+  /** Four registers. */
   Wide,
 }
 
+const NONE: never[] = [];
+
 /** A row of the instruction table. */
-export class Opcode {
+export class Opcode<Name extends string = string> {
+  /** The index in `ALL_OPCODES`, for side tables; -1 for a pseudo-instruction. */
+  id = -1;
   traits = 0;
+  /** The `Feature` that a processor needs besides its generation, or 0. */
+  feature = 0;
+  immediateKind = ImmediateKind.None;
   /** For ALU formats, one entry for each of `Instruction.defs` and `Instruction.uses`. */
-  defTypes: readonly DataType[] = [];
-  useTypes: readonly DataType[] = [];
+  defTypes: readonly DataType[] = NONE;
+  useTypes: readonly DataType[] = NONE;
   /** The opcode that gives the same result with the first two operands exchanged: itself, if it commutes. */
   swapped: Opcode | undefined = undefined;
   /** Indexed by `Generation`. The number is -1 where the generation lacks the instruction. */
-  numbers: readonly number[] = [];
-  mnemonics: readonly string[] = [];
+  numbers: number[] = NONE;
   /** Indexed by `Generation`, since some move between VOP2 and VOP3. */
-  formats: readonly Format[] = [];
+  formats: readonly Format[] = NONE;
+  /** Its number in a VOPD pair, or -1. Numbers from 16 fit only the second half. */
+  dualNumber = -1;
+  /** Memory formats: the registers in the result and in each data operand, and how many data operands there are. */
+  resultSize = 0;
+  dataSize = 0;
+  dataCount = 0;
+  /** The bytes that one lane reads or writes at one address; 0 for formatted and image accesses. */
+  accessBytes = 0;
+  /** MIMG: the address registers besides coordinates and gradients. */
+  extraAddresses = 0;
 
   constructor(
     /** The mnemonic on gfx9, or on the generation nearest to gfx9 that has the instruction. */
-    readonly name: string,
+    readonly name: Name,
     /** Any of `formats`: enough to tell the unit. */
     readonly format: Format,
   ) {}
@@ -88,3 +155,12 @@ export const isSalu = ({ format }: Opcode): boolean => format >= Format.Sop1 && 
 export const isValu = ({ format }: Opcode): boolean => format >= Format.Vop1 && format <= Format.Vop3p;
 /** Buffer, image, flat, global and scratch instructions. */
 export const isVmem = ({ format }: Opcode): boolean => format >= Format.Mubuf;
+
+export const is16Bit = (type: DataType): boolean => type === DataType.B16 || type === DataType.F16;
+export const is64Bit = (type: DataType): boolean => type === DataType.B64 || type === DataType.F64;
+export const isFloat = (type: DataType): boolean =>
+  (type >= DataType.F16 && type <= DataType.F64) || type === DataType.PackedF16;
+
+/** The registers in an operand of this type. */
+export const registersIn = (type: DataType, waveSize: number): number =>
+  type === DataType.Mask ? waveSize >> 5 : type === DataType.Wide ? 4 : is64Bit(type) ? 2 : 1;
