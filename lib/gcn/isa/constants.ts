@@ -1,6 +1,7 @@
 import { Generation } from '../../target/processors.ts';
-import { DataType } from './opcode.ts';
-import type { Operand } from './operand.ts';
+import { AluModifier, type Instruction } from './instruction.ts';
+import { DataType, is16Bit, is64Bit, Trait } from './opcode.ts';
+import { immediate, immediate64, type Operand } from './operand.ts';
 
 const FIRST_INTEGER = 128;
 const LAST_POSITIVE = 192;
@@ -31,7 +32,8 @@ function floatCode(table: readonly number[], bits: number, generation: Generatio
 }
 
 /** The source operand code of a constant that is read as `type`: an inline one, or `LITERAL_CODE`. */
-export function constantCode({ low, high, size }: Operand, type: DataType, generation: Generation): number {
+export function constantCode({ low, high, size, register }: Operand, type: DataType, generation: Generation): number {
+  if (register === LITERAL_CODE) return LITERAL_CODE;
   if (size === 2) {
     if (high === low >> 31) return integerCode(low);
     const code = floatCode(INLINE_F64_HIGH, high, generation);
@@ -44,3 +46,40 @@ export function constantCode({ low, high, size }: Operand, type: DataType, gener
 
 export const isInlineConstant = (constant: Operand, type: DataType, generation: Generation): boolean =>
   constantCode(constant, type, generation) !== LITERAL_CODE;
+
+/** Marks a new constant as a literal whatever its value: `lit(...)` in assembly. */
+export function asLiteral(constant: Operand): Operand {
+  constant.register = LITERAL_CODE;
+  return constant;
+}
+
+export const isForcedLiteral = (constant: Operand): boolean => constant.register === LITERAL_CODE;
+
+/** How an ALU instruction reads one of its operands. */
+export const sourceType = ({ opcode, modifiers }: Instruction, index: number): DataType =>
+  opcode.traits & Trait.Mixed && modifiers & (AluModifier.OpSelHi << index) ? DataType.F16 : opcode.useTypes[index];
+
+/** The word that follows the instruction for a constant that is not inline. */
+export const literalWord = (constant: Operand, type: DataType): number =>
+  type === DataType.F64 ? constant.high : constant.low;
+
+/** The constant that an instruction with these traits sees in a literal. It encodes as the same literal again. */
+export function constantOfLiteral(word: number, type: DataType, traits: number, generation: Generation): Operand {
+  let constant = immediate(word);
+  if (type === DataType.F64) constant = immediate64(0, word);
+  else if (type === DataType.B64) constant = immediate64(word, traits & Trait.Signed64 ? word >> 31 : 0);
+  const isPlain = !isInlineConstant(constant, type, generation) && !(is16Bit(type) && word >>> 16 !== 0);
+  return isPlain || traits & Trait.TakesLiteral ? constant : asLiteral(constant);
+}
+
+/** The inverse of `constantCode`, or nothing if the code is not an inline constant. */
+export function constantOfCode(code: number, type: DataType, size = is64Bit(type) ? 2 : 1): Operand | undefined {
+  if (code >= FIRST_INTEGER && code <= LAST_POSITIVE + 16) {
+    const value = code <= LAST_POSITIVE ? code - FIRST_INTEGER : LAST_POSITIVE - code;
+    return size === 2 ? immediate64(value, value >> 31) : immediate(is16Bit(type) ? value & 0xffff : value);
+  }
+  if (code < FIRST_FLOAT_CODE || code > INVERSE_TWO_PI_CODE) return undefined;
+  const index = code - FIRST_FLOAT_CODE;
+  if (size === 2) return immediate64(code === INVERSE_TWO_PI_CODE ? INVERSE_TWO_PI_F64_LOW : 0, INLINE_F64_HIGH[index]);
+  return immediate((type === DataType.F16 || type === DataType.PackedF16 ? INLINE_F16 : INLINE_F32)[index]);
+}

@@ -16,13 +16,24 @@ export enum Form {
   LongDpp8,
 }
 
+/** Where each `AluModifier` starts. */
+export enum ModifierShift {
+  Neg = 0,
+  Abs = 3,
+  OpSel = 6,
+  OpSelHi = 10,
+  Sext = 13,
+  Clamp = 15,
+  OutputScale = 16,
+}
+
 /** Bits of `Instruction.modifiers` for ALU instructions. Shift a per-operand bit left by the operand's index. */
 export enum AluModifier {
   /** neg_lo in VOP3P. */
   Neg = 1 << 0,
   /** neg_hi in VOP3P. */
   Abs = 1 << 3,
-  /** Index 3 is the result. */
+  /** Index 3 is the result. On gfx11 it names the high half of a 16-bit operand in the short encodings too. */
   OpSel = 1 << 6,
   /** As encoded: a packed instruction that reads its operands plainly has these set. */
   OpSelHi = 1 << 10,
@@ -88,7 +99,7 @@ export const imageControl = (dmask: number, dimension: number) => dmask | (dimen
  * vcc. Two uses are listed last and never printed: the accumulator, and the vcc of v_div_fmas. SCC, exec and m0 are
  * left to the opcode's traits. Memory operands have fixed places, and are `OFF` when absent:
  *
- *     SMEM                    defs [data]    uses [base, offset register]
+ *     SMEM                    defs [data]    uses [base, offset register, data?]
  *     DS                      defs [data?]   uses [address, data0?, data1?]
  *     MUBUF                   defs [data?]   uses [address, resource, offset register or constant, data?]
  *     FLAT, GLOBAL, SCRATCH   defs [data?]   uses [address, scalar address, data?]

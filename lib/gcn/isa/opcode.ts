@@ -74,6 +74,12 @@ export enum Trait {
   NoAddress = 1 << 26,
   /** Slow on processors without `Feature.FastFma`. */
   Fused = 1 << 27,
+  /** v_swap: each register is both a result and an operand. */
+  Swaps = 1 << 28,
+  /** The last of its extra addresses is a level of detail, which `a16` packs with the coordinates. */
+  Level = 1 << 29,
+  /** An SMEM instruction whose base is a buffer resource. */
+  ScalarBuffer = 1 << 30,
 }
 
 /** What `Instruction.immediate` holds where the format does not settle it, which decides how it is written. */

@@ -3,7 +3,7 @@ import { DataType, Format, ImmediateKind, Trait } from '../opcode.ts';
 import { __, access, accessRows, aluRows, load, NO_ACCESS, signature, store } from './row.ts';
 
 const { B32, B64 } = DataType;
-const { ReadsScc, WritesScc, ReadsM0, Accumulates, Branch, Effect, Commutes } = Trait;
+const { ReadsScc, WritesScc, ReadsM0, Accumulates, Branch, Effect, Commutes, ScalarBuffer } = Trait;
 
 const TEST_32 = signature([], [B32, B32]);
 const TEST_64 = signature([], [B64, B64]);
@@ -130,17 +130,17 @@ export const SMEM = accessRows(Format.Smem, [
   ['s_load_dwordx4',         load(16),  0x02, 0x02, 0x02, 0x02, 0x02, 0x02, 0x02],
   ['s_load_dwordx8',         load(32),  0x03, 0x03, 0x03, 0x03, 0x03, 0x03, 0x03],
   ['s_load_dwordx16',        load(64),  0x04, 0x04, 0x04, 0x04, 0x04, 0x04, 0x04],
-  ['s_buffer_load_dword',    load(4),   0x08, 0x08, 0x08, 0x08, 0x08, 0x08, 0x08],
-  ['s_buffer_load_dwordx2',  load(8),   0x09, 0x09, 0x09, 0x09, 0x09, 0x09, 0x09],
-  ['s_buffer_load_dwordx4',  load(16),  0x0a, 0x0a, 0x0a, 0x0a, 0x0a, 0x0a, 0x0a],
-  ['s_buffer_load_dwordx8',  load(32),  0x0b, 0x0b, 0x0b, 0x0b, 0x0b, 0x0b, 0x0b],
-  ['s_buffer_load_dwordx16', load(64),  0x0c, 0x0c, 0x0c, 0x0c, 0x0c, 0x0c, 0x0c],
+  ['s_buffer_load_dword',    load(4),   0x08, 0x08, 0x08, 0x08, 0x08, 0x08, 0x08, ScalarBuffer],
+  ['s_buffer_load_dwordx2',  load(8),   0x09, 0x09, 0x09, 0x09, 0x09, 0x09, 0x09, ScalarBuffer],
+  ['s_buffer_load_dwordx4',  load(16),  0x0a, 0x0a, 0x0a, 0x0a, 0x0a, 0x0a, 0x0a, ScalarBuffer],
+  ['s_buffer_load_dwordx8',  load(32),  0x0b, 0x0b, 0x0b, 0x0b, 0x0b, 0x0b, 0x0b, ScalarBuffer],
+  ['s_buffer_load_dwordx16', load(64),  0x0c, 0x0c, 0x0c, 0x0c, 0x0c, 0x0c, 0x0c, ScalarBuffer],
   ['s_store_dword',          store(4),  __,   __,   0x10, 0x10, 0x10, __,   __],
   ['s_store_dwordx2',        store(8),  __,   __,   0x11, 0x11, 0x11, __,   __],
   ['s_store_dwordx4',        store(16), __,   __,   0x12, 0x12, 0x12, __,   __],
-  ['s_buffer_store_dword',   store(4),  __,   __,   0x18, 0x18, 0x18, __,   __],
-  ['s_buffer_store_dwordx2', store(8),  __,   __,   0x19, 0x19, 0x19, __,   __],
-  ['s_buffer_store_dwordx4', store(16), __,   __,   0x1a, 0x1a, 0x1a, __,   __],
+  ['s_buffer_store_dword',   store(4),  __,   __,   0x18, 0x18, 0x18, __,   __,   ScalarBuffer],
+  ['s_buffer_store_dwordx2', store(8),  __,   __,   0x19, 0x19, 0x19, __,   __,   ScalarBuffer],
+  ['s_buffer_store_dwordx4', store(16), __,   __,   0x1a, 0x1a, 0x1a, __,   __,   ScalarBuffer],
   ['s_dcache_inv',           NO_ACCESS, 0x1f, 0x1f, 0x20, 0x20, 0x20, 0x20, 0x21],
   ['s_dcache_wb',            NO_ACCESS, __,   __,   0x21, 0x21, 0x21, __,   __],
   ['s_dcache_inv_vol',       NO_ACCESS, __,   0x1d, 0x22, 0x22, __,   __,   __],

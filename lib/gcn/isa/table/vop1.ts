@@ -3,7 +3,7 @@ import { DataType, Format, Trait } from '../opcode.ts';
 import { __, aluRows, signature } from './row.ts';
 
 const { B16, B32, F16, F32, F64 } = DataType;
-const { Effect, Double, Conversion, Transcendental, VectorSource, NoLongForm, CrossLane } = Trait;
+const { Effect, Double, Conversion, Transcendental, VectorSource, NoLongForm, Swaps, CrossLane } = Trait;
 const READS_LANE = CrossLane | Trait.ScalarResult | VectorSource | NoLongForm;
 const PERMUTES = CrossLane | VectorSource;
 const INDEXED = Trait.ReadsM0 | Effect;
@@ -109,7 +109,7 @@ export const VOP1 = aluRows(Format.Vop1, [
   ['v_cvt_norm_i16_f16',  B16_F16, __,   __,   __,   0x4d, 0x63, 0x63, 0x63, Conversion],
   ['v_cvt_norm_u16_f16',  B16_F16, __,   __,   __,   0x4e, 0x64, 0x64, 0x64, Conversion],
   ['v_sat_pk_u8_i16',     B16_B32, __,   __,   __,   0x4f, 0x62, 0x62, 0x62],
-  ['v_swap_b32',          SWAP_32, __,   __,   __,   0x51, 0x65, 0x65, 0x65, VectorSource | NoLongForm],
+  ['v_swap_b32',          SWAP_32, __,   __,   __,   0x51, 0x65, 0x65, 0x65, VectorSource | NoLongForm | Swaps],
   ['v_movreld_b32',       B32_1,   0x42, 0x42, 0x36, __,   0x42, 0x42, 0x42, INDEXED],
   ['v_movrels_b32',       B32_1,   0x43, 0x43, 0x37, __,   0x43, 0x43, 0x43, INDEXED | VectorSource],
   ['v_movrelsd_b32',      B32_1,   0x44, 0x44, 0x38, __,   0x44, 0x44, 0x44, INDEXED | VectorSource],
@@ -123,7 +123,7 @@ export const VOP1 = aluRows(Format.Vop1, [
   ['v_rcp_clamp_f64',     F64_1,   0x30, 0x30, __,   __,   __,   __,   __,   Transcendental | Double],
   ['v_rsq_clamp_f64',     F64_1,   0x32, 0x32, __,   __,   __,   __,   __,   Transcendental | Double],
   ['v_mov_b16',           B16_1,   __,   __,   __,   __,   __,   __,   0x1c],
-  ['v_swap_b16',          SWAP_16, __,   __,   __,   __,   __,   __,   0x66, VectorSource | NoLongForm],
+  ['v_swap_b16',          SWAP_16, __,   __,   __,   __,   __,   __,   0x66, VectorSource | NoLongForm | Swaps],
   ['v_permlane64_b32',    B32_1,   __,   __,   __,   __,   __,   __,   0x67, PERMUTES | NoLongForm],
   ['v_not_b16',           B16_1,   __,   __,   __,   __,   __,   __,   0x69],
   ['v_cvt_i32_i16',       B32_B16, __,   __,   __,   __,   __,   __,   0x6a, Conversion],

@@ -1,0 +1,88 @@
+// What the printer, the encoder, the decoder and the assembler must agree on about an instruction's operands.
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { Form, type Instruction, MemoryModifier } from './instruction.ts';
+import { DataType, Format, type Opcode, Trait } from './opcode.ts';
+import { Register, register } from './operand.ts';
+
+/** The operands that assembly shows and the encoding holds: not an accumulator, nor the vcc of v_div_fmas. */
+export function sourceCount({ useTypes, traits }: Opcode): number {
+  if (traits & Trait.Swaps) return 1;
+  return traits & Trait.Accumulates ? useTypes.length - 1 : Math.min(useTypes.length, 3);
+}
+
+/** Leaves out the second result of v_swap, which is its operand, and that of v_cmpx from gfx10 on, which is exec. */
+export function resultCount(opcode: Opcode, generation: Generation): number {
+  if (opcode.traits & Trait.Swaps) return 1;
+  return opcode.format === Format.Vopc && opcode.traits & Trait.WritesExec && generation >= Generation.Gfx10
+    ? 0
+    : opcode.defTypes.length;
+}
+
+/** Completes an instruction that has only the operands which `sourceCount` and `resultCount` count. */
+export function addHiddenOperands({ opcode, defs, uses }: Instruction, { waveSize }: Target): void {
+  if (opcode.traits & Trait.Swaps) defs.push(uses[0]);
+  if (opcode.traits & (Trait.Accumulates | Trait.Swaps)) uses.push(defs[0]);
+  if (uses.length < opcode.useTypes.length) uses.push(register(Register.Vcc, waveSize >> 5));
+  if (defs.length < opcode.defTypes.length) defs.push(register(Register.Exec, waveSize >> 5));
+}
+
+/** The format that the instruction is encoded in, with VOP3 for the long forms. */
+export function encodingOf({ opcode, form }: Instruction, generation: Generation): Format {
+  const format = opcode.formats[generation];
+  return format !== Format.Vop3p && (form === Form.Long || form >= Form.LongDpp) ? Format.Vop3 : format;
+}
+
+export const isShortValu = (format: Format): boolean => format >= Format.Vop1 && format <= Format.Vopc;
+export const isDpp8 = (form: Form): boolean => form === Form.Dpp8 || form === Form.LongDpp8;
+export const hasLongForm = ({ traits }: Opcode): boolean => (traits & (Trait.NoLongForm | Trait.TakesLiteral)) === 0;
+
+/** Which use of a `TakesLiteral` instruction is the literal: v_madak has it last, and v_madmk in the middle. */
+export const literalIndex = ({ traits, useTypes }: Opcode): number =>
+  useTypes.length === 1 ? 0 : traits & Trait.Commutes ? 2 : 1;
+
+/** Which use goes into a short encoding's VSRC1. */
+export const vsrc1Index = (opcode: Opcode): number =>
+  opcode.traits & Trait.TakesLiteral ? 3 - literalIndex(opcode) : 1;
+
+export const isMaskSource = (opcode: Opcode, index: number): boolean => opcode.useTypes[index] === DataType.Mask;
+export const isAtomic = ({ traits }: Opcode): boolean => (traits & Trait.Load) !== 0 && (traits & Trait.Store) !== 0;
+
+/** gfx10's DIM field, by its value. */
+// prettier-ignore
+export const DIMENSIONS: readonly (readonly [name: string, coordinates: number, gradients: number])[] = [
+  ['1D',            1, 2],
+  ['2D',            2, 4],
+  ['3D',            3, 6],
+  ['CUBE',          3, 4],
+  ['1D_ARRAY',      2, 2],
+  ['2D_ARRAY',      3, 4],
+  ['2D_MSAA',       3, 4],
+  ['2D_MSAA_ARRAY', 4, 4],
+];
+
+/** Before gfx10 an image instruction does not say how many coordinates it has, so this takes the image for 2D. */
+export function imageAddressSize({ opcode, modifiers, immediate }: Instruction, generation: Generation): number {
+  const guess = modifiers & MemoryModifier.Da ? 5 : 1;
+  const [, coordinates, gradients] = DIMENSIONS[generation >= Generation.Gfx10 ? immediate >> 4 : guess];
+  if (opcode.traits & Trait.NoAddress) return opcode.extraAddresses;
+  const packing = modifiers & MemoryModifier.A16 ? 2 : 1;
+  const level = opcode.traits & Trait.Level ? 1 : 0;
+  const slopes = opcode.traits & Trait.Gradients ? 2 * Math.ceil(gradients / 2 / packing) : 0;
+  return opcode.extraAddresses - level + slopes + Math.ceil((coordinates + level) / packing);
+}
+
+export function imageDataSize({ opcode, modifiers, immediate }: Instruction, generation: Generation): number {
+  const enabled = (immediate & 1) + ((immediate >> 1) & 1) + ((immediate >> 2) & 1) + ((immediate >> 3) & 1);
+  const values = opcode.traits & Trait.Gathers ? 4 : Math.max(enabled, 1);
+  const isPacked = modifiers & MemoryModifier.D16 && generation >= Generation.Gfx9;
+  return (isPacked ? Math.ceil(values / 2) : values) + (modifiers & MemoryModifier.Tfe ? 1 : 0);
+}
+
+export function bufferAddressSize(modifiers: number): number {
+  if (modifiers & MemoryModifier.Addr64) return 2;
+  return (modifiers & MemoryModifier.Offen ? 1 : 0) + (modifiers & MemoryModifier.Idxen ? 1 : 0);
+}
+
+/** A scalar access through a buffer resource, not a pointer. */
+export const smemBaseSize = ({ traits }: Opcode): number => (traits & Trait.ScalarBuffer ? 4 : 2);
