@@ -3,7 +3,7 @@ import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
 import { Form, type Instruction, MemoryModifier } from './instruction.ts';
 import { DataType, Format, type Opcode, Trait } from './opcode.ts';
-import { Register, register } from './operand.ts';
+import { type Operand, OperandKind, Register, register } from './operand.ts';
 
 /** The operands that assembly shows and the encoding holds: not an accumulator, nor the vcc of v_div_fmas. */
 export function sourceCount({ useTypes, traits }: Opcode): number {
@@ -32,6 +32,9 @@ export function encodingOf({ opcode, form }: Instruction, generation: Generation
   const format = opcode.formats[generation];
   return format !== Format.Vop3p && (form === Form.Long || form >= Form.LongDpp) ? Format.Vop3 : format;
 }
+
+/** Physical or virtual. */
+export const isInRegisters = ({ kind }: Operand): boolean => kind === OperandKind.Register || kind >= OperandKind.Temp;
 
 export const isShortValu = (format: Format): boolean => format >= Format.Vop1 && format <= Format.Vopc;
 export const isDpp8 = (form: Form): boolean => form === Form.Dpp8 || form === Form.LongDpp8;

@@ -1,0 +1,265 @@
+// What the ALU encodings allow: banks, constants, the constant bus, modifiers and forms.
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { isForcedLiteral, isInlineConstant, literalWord, sourceType } from './constants.ts';
+import { HIGH_HALF } from './fields.ts';
+import { printDppControl } from './immediates.ts';
+import { AluModifier, Form, type Instruction, SdwaSelect, SdwaUnused } from './instruction.ts';
+import { DataType, Format, is16Bit, is64Bit, isFloat, isSalu, type Opcode, registersIn, Trait } from './opcode.ts';
+import { isAvailable } from './opcodes.ts';
+import { Bank, type Operand, OperandKind, Register } from './operand.ts';
+import { encodingOf, hasLongForm, isDpp8, isInRegisters, isMaskSource, isShortValu, literalIndex } from './shape.ts';
+import { resultCount, sourceCount, vsrc1Index } from './shape.ts';
+
+const { Gfx8, Gfx9, Gfx10, Gfx11 } = Generation;
+const { Neg, Abs, OpSel, OpSelHi, Sext, Clamp, OutputScale } = AluModifier;
+
+type Fault = string | undefined;
+
+const isVector = (operand: Operand): boolean => operand.bank === Bank.Vector;
+const isWritable = ({ register }: Operand): boolean => register < Register.SharedBase || register >= Register.V0;
+/** A virtual operand that is not pinned may still be given the register. */
+const mayBe = (operand: Operand, register: Register): boolean =>
+  operand.register === register || (operand.register === Register.None && isInRegisters(operand));
+
+function isLiteral(instruction: Instruction, index: number, generation: Generation): boolean {
+  const { opcode, uses } = instruction;
+  if (uses[index].kind !== OperandKind.Constant) return uses[index].kind === OperandKind.Symbol;
+  if (opcode.traits & Trait.TakesLiteral && index === literalIndex(opcode)) return true;
+  return !isInlineConstant(uses[index], sourceType(instruction, index), generation);
+}
+
+function fitsLiteral(constant: Operand, type: DataType, traits: number): boolean {
+  if (type === DataType.F64) return constant.low === 0;
+  if (type === DataType.B64) return constant.high === (traits & Trait.Signed64 ? constant.low >> 31 : 0);
+  if (is16Bit(type)) return constant.low >>> 16 === 0 || isForcedLiteral(constant);
+  return type !== DataType.Mask && type !== DataType.Wide;
+}
+
+function sourcesFault(instruction: Instruction, { generation, waveSize }: Target): Fault {
+  const { opcode, defs, uses } = instruction;
+  for (let index = 0; index < opcode.useTypes.length; index++) {
+    const operand = uses[index];
+    const type = sourceType(instruction, index);
+    const size = registersIn(type, waveSize);
+    const place = `operand ${index + 1}`;
+    if (operand.kind === OperandKind.Off) return `${place} is missing`;
+    if (operand.kind !== OperandKind.Symbol && operand.size !== size) return `${place} must be ${32 * size} bits wide`;
+    if (isVector(operand) && (isSalu(opcode) || type === DataType.Mask)) return `${place} must be scalar`;
+    if (operand.kind === OperandKind.Constant && isLiteral(instruction, index, generation)) {
+      if (!fitsLiteral(operand, type, opcode.traits)) return `${place} does not fit in a literal`;
+    }
+    if (type === DataType.Mask && !isInRegisters(operand)) return `${place} must be a register`;
+  }
+  if (!(opcode.traits & Trait.Accumulates)) return undefined;
+  const old = uses[opcode.useTypes.length - 1];
+  const isApart = old.kind === OperandKind.Register && defs[0].kind === OperandKind.Register && old !== defs[0];
+  return isApart || !isInRegisters(old) || old.bank !== defs[0].bank
+    ? 'its last operand must be its result'
+    : undefined;
+}
+
+function resultsFault({ opcode, defs }: Instruction, { generation, waveSize }: Target): Fault {
+  for (let index = 0; index < resultCount(opcode, generation); index++) {
+    const type = opcode.defTypes[index];
+    const size = registersIn(type, waveSize);
+    const isScalar = isSalu(opcode) || type === DataType.Mask || (opcode.traits & Trait.ScalarResult) !== 0;
+    if (!isInRegisters(defs[index]) || !isWritable(defs[index]) || isVector(defs[index]) === isScalar) {
+      return `its result must be a ${isScalar ? 'scalar' : 'vector'} register`;
+    }
+    if (defs[index].size !== size) return `its result must be ${32 * size} bits wide`;
+  }
+  return undefined;
+}
+
+/** The distinct literals and scalar registers that the instruction reads, with the other half of a pair. */
+function scalarInputs(instruction: Instruction, generation: Generation): { literals: number; registers: number } {
+  const literals = new Set<unknown>();
+  const registers = new Set<unknown>();
+  for (const half of instruction.dual ? [instruction, instruction.dual] : [instruction]) {
+    const { opcode, uses } = half;
+    if (opcode.traits & Trait.ReadsM0) registers.add(`r${Register.M0} 1`);
+    for (let index = 0; index < opcode.useTypes.length; index++) {
+      const { symbol, register, parts, size } = uses[index];
+      if (isLiteral(half, index, generation)) literals.add(symbol ?? literalWord(uses[index], sourceType(half, index)));
+      if (!isInRegisters(uses[index]) || isVector(uses[index]) || register === Register.Null) continue;
+      // v_writelane reads its lane number from m0 for free.
+      if (opcode.traits & Trait.SelectsLanes && register === Register.M0 && index === 1) continue;
+      registers.add(register >= 0 ? `r${register} ${size}` : parts.map(({ id }) => id).join());
+    }
+  }
+  return { literals: literals.size, registers: registers.size };
+}
+
+/** How many scalar registers and literals one vector instruction can read. */
+export function constantBusLimit({ useTypes, defTypes }: Opcode, generation: Generation): number {
+  const isWideShift = useTypes.length === 2 && defTypes[0] === DataType.B64;
+  return generation >= Gfx10 && !isWideShift ? 2 : 1;
+}
+
+/** The modifiers that the opcode can have in the VOP3 or VOP3P encoding. */
+export function longModifiers(opcode: Opcode, generation: Generation): number {
+  const { useTypes, defTypes, traits } = opcode;
+  const count = sourceCount(opcode);
+  const each = (1 << count) - 1;
+  if (opcode.format === Format.Vop3p) return (each * (Neg | Abs | OpSel)) | (7 * OpSelHi) | Clamp;
+  if (traits & Trait.SelectsLanes) return count === 3 ? 3 * OpSel : 0;
+  let allowed = 0;
+  for (let index = 0; index < count; index++) {
+    const isSelected = index < 2 && count === 3 && isMaskSource(opcode, 2) && defTypes.length === 1;
+    if (isFloat(useTypes[index]) || isSelected) allowed |= (defTypes.length > 1 ? Neg : Neg | Abs) << index;
+  }
+  const hasFloats = defTypes.some(isFloat) || useTypes.some(isFloat);
+  if (generation >= Gfx8 || (hasFloats && defTypes.length === 1)) allowed |= Clamp;
+  if (hasFloats && opcode.format !== Format.Vopc) allowed |= OutputScale;
+  if (generation >= Gfx11 || (generation >= Gfx9 && opcode.formats[generation] === Format.Vop3)) {
+    allowed |= halfModifiers(opcode);
+  }
+  return allowed;
+}
+
+/** The `OpSel` bits of the operands that are 16 bits wide. */
+function halfModifiers(opcode: Opcode): number {
+  let bits = is16Bit(opcode.defTypes[0]) ? OpSel << 3 : 0;
+  for (let index = 0; index < sourceCount(opcode); index++) if (is16Bit(opcode.useTypes[index])) bits |= OpSel << index;
+  return bits;
+}
+
+function allowedModifiers({ opcode, form }: Instruction, format: Format, generation: Generation): number {
+  if (!isShortValu(format)) return isSalu(opcode) ? 0 : longModifiers(opcode, generation);
+  const halves = generation >= Gfx11 ? halfModifiers(opcode) : 0;
+  if (form === Form.Native || form === Form.Dpp8) return halves;
+  const long = longModifiers(opcode, generation);
+  const signs = long & (3 * (Neg | Abs));
+  if (form === Form.Dpp) return signs | halves;
+  const extensions = (isFloat(opcode.useTypes[0]) ? 0 : Sext) | (isFloat(opcode.useTypes[1]) ? 0 : Sext << 1);
+  if (generation < Gfx9) return signs | extensions | Clamp;
+  return signs | extensions | (format === Format.Vopc ? 0 : Clamp | (long & OutputScale));
+}
+
+function shortFault(instruction: Instruction, generation: Generation): Fault {
+  const { opcode, defs, uses, form } = instruction;
+  const hasScalarFields = form === Form.Sdwa && generation >= Gfx9;
+  if (sourceCount(opcode) > 1 && !hasScalarFields && !(opcode.traits & Trait.SelectsLanes)) {
+    if (!isVector(uses[vsrc1Index(opcode)])) return `operand ${vsrc1Index(opcode) + 1} must be a vector register`;
+  }
+  const results = defs.slice(0, resultCount(opcode, generation));
+  const types = [...opcode.defTypes.slice(0, results.length), ...opcode.useTypes];
+  for (const [index, operand] of [...results, ...uses].entries()) {
+    const isFree = hasScalarFields && opcode.format === Format.Vopc;
+    if (types[index] === DataType.Mask && !isFree && !mayBe(operand, Register.Vcc)) return 'its mask must be vcc';
+    if (
+      generation >= Gfx11 &&
+      is16Bit(types[index]) &&
+      operand.register >= Register.V0 + HIGH_HALF &&
+      !instruction.dual
+    ) {
+      return 'its 16-bit operands must be below v128';
+    }
+  }
+  return undefined;
+}
+
+function sdwaFault({ opcode, uses, immediate }: Instruction, generation: Generation): Fault {
+  const isMac = (opcode.traits & Trait.Accumulates) !== 0;
+  if (generation < Gfx8 || generation >= Gfx11 || !hasLongForm(opcode) || (isMac && generation > Gfx8)) {
+    return 'it has no SDWA form';
+  }
+  if (generation < Gfx9 && !isVector(uses[0])) return 'operand 1 must be a vector register';
+  const selects = [immediate & 15, (immediate >> 4) & 15, (immediate >> 8) & 15];
+  const isValid = Math.max(...selects) <= SdwaSelect.Dword && immediate >> 12 <= SdwaUnused.Preserve;
+  return isValid && (!isMac || selects[2] === SdwaSelect.Dword) ? undefined : 'its SDWA selection is not valid';
+}
+
+function dppFault({ opcode, form, uses, immediate }: Instruction, generation: Generation): Fault {
+  const since = form >= Form.LongDpp ? Gfx11 : form === Form.Dpp8 || opcode.format === Format.Vopc ? Gfx10 : Gfx8;
+  const isLateCompare = opcode.format === Format.Vopc && generation < Gfx11;
+  if (generation < since || isLateCompare || opcode.traits & Trait.TakesLiteral) return 'it has no such DPP form';
+  if (!isVector(uses[0])) return 'operand 1 must be a vector register';
+  if (generation < Gfx10 && immediate >> 24) return 'it cannot have fi';
+  return isDpp8(form) || printDppControl(immediate & 0x1ff, generation) ? undefined : 'its DPP control is not valid';
+}
+
+function formFault(instruction: Instruction, generation: Generation): Fault {
+  const { opcode, form } = instruction;
+  if (form === Form.Native) return undefined;
+  if (isSalu(opcode)) return 'it has only one form';
+  const isShort = isShortValu(opcode.formats[generation]);
+  if (form === Form.Long) return !isShort || hasLongForm(opcode) ? undefined : 'it has no _e64 form';
+  const isWide = [...opcode.defTypes, ...opcode.useTypes].some((type) => is64Bit(type) || type === DataType.Wide);
+  const isPlain = opcode.useTypes.length > 0 && !(opcode.traits & (Trait.CrossLane | Trait.Swaps));
+  if (isWide || !isPlain || (form < Form.LongDpp ? !isShort : !hasLongForm(opcode))) return 'it has no such form';
+  return (form === Form.Sdwa ? sdwaFault : dppFault)(instruction, generation);
+}
+
+function laneFault({ opcode, uses }: Instruction, generation: Generation): Fault {
+  const { traits } = opcode;
+  if (traits & Trait.VectorSource && !isVector(uses[0])) return 'operand 1 must be a vector register';
+  if (!(traits & Trait.SelectsLanes)) return undefined;
+  const lanes = uses.slice(traits & Trait.VectorSource ? 1 : 0, sourceCount(opcode));
+  if (lanes.some(isVector)) return 'its lane and value operands must be scalar';
+  const isBig = uses[1].kind === OperandKind.Constant && !isInlineConstant(uses[1], DataType.B32, generation);
+  return isBig && sourceCount(opcode) === 2 ? 'its lane must not be a literal' : undefined;
+}
+
+function dualFault(x: Instruction, y: Instruction, target: Target): Fault {
+  if (target.generation < Gfx11 || target.waveSize !== 32) return 'dual issue needs gfx11 and wave32';
+  if (
+    x.opcode.dualNumber < 0 ||
+    x.opcode.dualNumber > 15 ||
+    y.opcode.dualNumber < 0 ||
+    !isAvailable(y.opcode, target)
+  ) {
+    return 'these instructions cannot be paired';
+  }
+  if (x.form !== Form.Native || y.form !== Form.Native || y.dual) return 'both halves must be plain';
+  const fault = aluFault(y, target);
+  if (fault) return fault;
+  const clash = (a: Operand | undefined, b: Operand | undefined, banks: number): boolean =>
+    a !== undefined &&
+    b !== undefined &&
+    Math.min(a.register, b.register) >= Register.V0 &&
+    (a.register - b.register) % banks === 0;
+  if (clash(x.defs[0], y.defs[0], 2)) return 'one result must be even and the other odd';
+  const isClash = clash(x.uses[0], y.uses[0], 4) || clash(x.uses[1], y.uses[1], 4) || clash(x.uses[2], y.uses[2], 2);
+  return isClash ? 'matching operands must be in different register banks' : undefined;
+}
+
+function scalarFault({ opcode, uses, immediate }: Instruction): Fault {
+  if (
+    immediate < -0x8000 ||
+    immediate > (opcode.format === Format.Sopk || opcode.format === Format.Sopp ? 0xffff : 0xff)
+  ) {
+    return 'its immediate is out of range';
+  }
+  if (opcode.format !== Format.Sopk || uses.length === 0) return undefined;
+  if (opcode.traits & Trait.TakesLiteral) return undefined;
+  return isInRegisters(uses[0]) && isWritable(uses[0]) ? undefined : 'operand 1 must be a register';
+}
+
+export function aluFault(instruction: Instruction, target: Target): Fault {
+  const { opcode, defs, uses, form, dual } = instruction;
+  const { generation } = target;
+  if (defs.length < resultCount(opcode, generation) || uses.length < opcode.useTypes.length) return 'it lacks operands';
+  const format = encodingOf(instruction, generation);
+  const fault =
+    resultsFault(instruction, target) ?? sourcesFault(instruction, target) ?? formFault(instruction, generation);
+  if (fault) return fault;
+  if (instruction.modifiers & ~allowedModifiers(instruction, format, generation))
+    return 'it cannot have these modifiers';
+  if (opcode.traits & Trait.TakesLiteral && isInRegisters(uses[literalIndex(opcode)])) {
+    return `operand ${literalIndex(opcode) + 1} must be a constant`;
+  }
+  const pairFault = dual && dualFault(instruction, dual, target);
+  if (pairFault) return pairFault;
+
+  const { literals, registers } = scalarInputs(instruction, generation);
+  if (literals > 1) return 'it can have only one literal';
+  if (isSalu(opcode)) return scalarFault(instruction);
+  if (literals > 0 && (form >= Form.Sdwa || (format >= Format.Vop3 && generation < Gfx10))) {
+    return 'it cannot have a literal in this form';
+  }
+  if (literals + registers > constantBusLimit(opcode, generation))
+    return 'it reads too many scalars for the constant bus';
+  return laneFault(instruction, generation) ?? (isShortValu(format) ? shortFault(instruction, generation) : undefined);
+}

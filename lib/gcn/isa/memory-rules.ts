@@ -1,0 +1,183 @@
+// What the memory encodings allow: operand sizes and banks, offsets and modifiers.
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { isInlineConstant } from './constants.ts';
+import { type Flags, type Layout, layoutOf } from './fields.ts';
+import { type Instruction, MemoryModifier } from './instruction.ts';
+import { DataType, Format, type Opcode, Trait } from './opcode.ts';
+import { Bank, OFF, type Operand, OperandKind, Register } from './operand.ts';
+import { MEMORY_MODIFIERS } from './print.ts';
+import { bufferAddressSize, imageAddressSize, imageDataSize, isAtomic, isInRegisters, smemBaseSize } from './shape.ts';
+
+const { Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx11 } = Generation;
+
+type Fault = string | undefined;
+
+/**
+ * The lowest and highest `immediate` that the encoding holds. Errata narrow some of these further, and before gfx8 a
+ * scalar offset must be a multiple of 4.
+ */
+export function offsetRange(opcode: Opcode, generation: Generation): readonly [number, number] {
+  switch (opcode.format) {
+    case Format.Smem:
+      if (generation < Gfx8) return [0, generation === Gfx7 ? 0xfffffffc : 0x3fc];
+      return [generation >= Gfx9 && !(opcode.traits & Trait.ScalarBuffer) ? -0x100000 : 0, 0xfffff];
+    case Format.Ds:
+      return [0, 0xffff];
+    case Format.Mubuf:
+      return [0, 0xfff];
+    case Format.Mimg:
+      return [0, generation >= Gfx10 ? 0x7f : 0xf];
+    default: {
+      if (generation < Gfx9) return [0, 0];
+      const limit = generation === Gfx10 || generation === Gfx10_3 ? 0x800 : 0x1000;
+      return [opcode.format === Format.Flat ? 0 : -limit, limit - 1];
+    }
+  }
+}
+
+/** A size of 0 asks for `off`. */
+function expect(role: string, operand: Operand | undefined, bank: Bank, size: number): Fault {
+  if (size === 0) return (operand ?? OFF) === OFF ? undefined : `its ${role} must be off`;
+  if (operand && isInRegisters(operand) && operand.bank === bank && operand.size === size) return undefined;
+  const unit = bank === Bank.Vector ? 'vector' : 'scalar';
+  return `its ${role} must be ${size === 1 ? `a ${unit} register` : `${size} ${unit} registers`}`;
+}
+
+const vectors = (role: string, operand: Operand | undefined, size: number) => expect(role, operand, Bank.Vector, size);
+const scalars = (role: string, operand: Operand | undefined, size: number) => expect(role, operand, Bank.Scalar, size);
+const isPresent = (operand: Operand | undefined): boolean => (operand ?? OFF) !== OFF;
+
+/** Tuples are read through fields that drop the low bits of a register's number, so no named register fits. */
+const resource = (role: string, operand: Operand | undefined, size: number): Fault =>
+  scalars(role, operand, size) ??
+  (operand && operand.register >= Register.SharedBase ? `its ${role} cannot be read` : undefined);
+
+function scalarMemoryFault({ opcode, defs, uses, immediate }: Instruction, generation: Generation): Fault {
+  const data = (defs[0] ?? uses[2])?.register ?? Register.None;
+  if (
+    data === Register.M0 ||
+    (data >= Register.Exec && data !== Register.FlatScratch && data !== Register.FlatScratch + 1)
+  ) {
+    return 'its data cannot be m0 or exec';
+  }
+  const fault = scalars('result', defs[0], opcode.resultSize) ?? scalars('data', uses[2], opcode.dataSize);
+  if (fault || opcode.accessBytes === 0) return fault;
+  if (generation < Gfx8 && immediate % 4 !== 0) return 'its offset must be a multiple of 4';
+  if (generation < Gfx9 && isPresent(uses[1]) && immediate !== 0) return 'it cannot have both kinds of offset';
+  return resource('base', uses[0], smemBaseSize(opcode)) ?? resource('offset', uses[1], Number(isPresent(uses[1])));
+}
+
+function ldsFault({ opcode, defs, uses }: Instruction): Fault {
+  let fault = vectors('address', uses[0], opcode.traits & Trait.NoAddress ? 0 : 1);
+  for (let index = 1; index <= opcode.dataCount; index++) fault ??= vectors('data', uses[index], opcode.dataSize);
+  return fault ?? vectors('result', defs[0], opcode.resultSize);
+}
+
+function resultFault({ opcode, defs, modifiers }: Instruction, size: number): Fault {
+  if (isAtomic(opcode) && defs.length > 0 !== ((modifiers & MemoryModifier.Glc) !== 0)) {
+    return 'an atomic has a result exactly when it has glc';
+  }
+  return vectors('result', defs[0], opcode.traits & Trait.Store && defs.length === 0 ? 0 : size);
+}
+
+/** Where one field holds both, the result must be in the data's registers. */
+const tieFault = (result: Operand | undefined, data: Operand | undefined): Fault =>
+  result?.kind === OperandKind.Register && data?.kind === OperandKind.Register && result.register !== data.register
+    ? 'its result must be in the registers of its data'
+    : undefined;
+
+function bufferFault(instruction: Instruction, generation: Generation): Fault {
+  const { opcode, defs, uses, modifiers } = instruction;
+  if (opcode.resultSize + opcode.dataSize === 0) return uses.length + modifiers > 0 ? 'it has no operands' : undefined;
+  if (modifiers & MemoryModifier.Addr64 && modifiers & (MemoryModifier.Offen | MemoryModifier.Idxen)) {
+    return 'addr64 cannot be combined with offen or idxen';
+  }
+  const status = modifiers & MemoryModifier.Tfe ? 1 : 0;
+  if (status && opcode.traits & Trait.Store) return 'only a load can have tfe';
+  const offset = uses.at(2) ?? OFF;
+  const isInline = offset.kind === OperandKind.Constant && isInlineConstant(offset, DataType.B32, generation);
+  return (
+    vectors('address', uses[0], bufferAddressSize(modifiers)) ??
+    scalars('resource', uses[1], 4) ??
+    (isInline || !scalars('', offset, 1) ? undefined : 'its offset must be a scalar register or an inline constant') ??
+    (opcode.dataCount > 0 ? vectors('data', uses[3], opcode.dataSize) : undefined) ??
+    resultFault(instruction, opcode.resultSize + status) ??
+    tieFault(defs[0], uses[3])
+  );
+}
+
+function flatFault(instruction: Instruction, generation: Generation): Fault {
+  const { opcode, uses } = instruction;
+  const hasVector = isPresent(uses[0]);
+  const hasScalar = isPresent(uses[1]);
+  let sizes = opcode.format === Format.Global && hasScalar ? [1, 2] : [2, 0];
+  if (opcode.format === Format.Scratch) {
+    if (hasVector && hasScalar && generation < Gfx11) return 'it cannot have both a vector and a scalar address';
+    if (!hasVector && !hasScalar && generation < Gfx10_3) return 'it needs an address';
+    sizes = [Number(hasVector), Number(hasScalar)];
+  }
+  if (hasScalar && (uses[1].register === Register.Null || uses[1].register === Register.ExecHi)) {
+    return 'its scalar address cannot be null or exec_hi';
+  }
+  return (
+    vectors('address', uses[0], sizes[0]) ??
+    resource('scalar address', uses[1], sizes[1]) ??
+    (opcode.dataCount > 0 ? vectors('data', uses[2], opcode.dataSize) : undefined) ??
+    resultFault(instruction, opcode.resultSize)
+  );
+}
+
+/** The most operands that the addresses may be split into. */
+const maxAddresses = (generation: Generation): number => (generation < Gfx10 ? 1 : generation === Gfx10_3 ? 13 : 5);
+
+function imageAddressFault(instruction: Instruction, generation: Generation): Fault {
+  const addresses = instruction.uses.slice(3);
+  const limit = maxAddresses(generation);
+  if (addresses.length === 0 || addresses.length > limit) return `it takes 1 to ${limit} address operands`;
+  let size = 0;
+  for (const [index, address] of addresses.entries()) {
+    const mayBeRange = addresses.length === 1 || (generation >= Gfx11 && index === limit - 1);
+    const fault = vectors('address', address, mayBeRange ? address.size : 1);
+    if (fault) return fault;
+    size += address.size;
+  }
+  const needed = imageAddressSize(instruction, generation);
+  // LLVM 16 padded a range to a power of two.
+  const isPadded = addresses.length === 1 && size > needed && needed > 4 && (size === 8 || size === 16);
+  return generation < Gfx10 || size === needed || isPadded ? undefined : `its address must be ${needed} registers`;
+}
+
+function imageFault(instruction: Instruction, generation: Generation): Fault {
+  const { opcode, defs, uses } = instruction;
+  const size = imageDataSize(instruction, generation);
+  return (
+    scalars('resource', uses[0], 8) ??
+    scalars('sampler', uses[1], opcode.traits & Trait.Samples ? 4 : 0) ??
+    (opcode.traits & Trait.Store ? vectors('data', uses[2], size) : undefined) ??
+    resultFault(instruction, size) ??
+    tieFault(defs[0], uses[2]) ??
+    imageAddressFault(instruction, generation)
+  );
+}
+
+const RULES = new Map<Format, [(layout: Layout) => Flags, (instruction: Instruction, generation: Generation) => Fault]>(
+  [
+    [Format.Smem, [({ smem }) => smem.flags, scalarMemoryFault]],
+    [Format.Ds, [({ ds }) => ds.flags, ldsFault]],
+    [Format.Mubuf, [({ mubuf }) => mubuf.flags, bufferFault]],
+    [Format.Mimg, [({ mimg }) => mimg.flags, imageFault]],
+  ],
+);
+
+export function memoryFault(instruction: Instruction, target: Target): Fault {
+  const { opcode, modifiers, immediate } = instruction;
+  const [flagsOf, operandsFault] = RULES.get(opcode.format) ?? [({ flat }: Layout) => flat.flags, flatFault];
+  const stray = flagsOf(layoutOf(target.generation)).reduce((rest, [modifier]) => rest & ~modifier, modifiers);
+  if (stray !== 0) {
+    return `it cannot have ${MEMORY_MODIFIERS.find((row) => stray & row[1])?.[0] ?? 'lds'} on ${target.name}`;
+  }
+  const [lowest, highest] = offsetRange(opcode, target.generation);
+  if (immediate < lowest || immediate > highest) return `its offset must be from ${lowest} to ${highest}`;
+  return operandsFault(instruction, target.generation);
+}

@@ -1,0 +1,189 @@
+/** Reads a relocatable or shared AMD GPU object. Whatever is wrong with the file becomes an `InputError`. */
+import { InputError } from '../stream/diagnostic.ts';
+import {
+  Binding,
+  createSymbol,
+  type ObjectFile,
+  type ObjectSymbol,
+  relocationSize,
+  RelocationType,
+} from './elf-model.ts';
+import { type Section, SectionFlag, sectionSize, SectionType, SymbolType } from './elf-model.ts';
+import { alignUp, EM_AMDGPU, FileType, FIRST_CODE_OBJECT_VERSION, MAGIC, NOTE_OWNER } from './elf-records.ts';
+import {
+  NT_AMDGPU_METADATA,
+  OS_ABI_HSA,
+  readInteger,
+  type RecordFormats,
+  recordFormats,
+  SHN_ABS,
+} from './elf-records.ts';
+
+/** No section may claim more zeros, or end at a higher address, so that loading a damaged file cannot exhaust memory. */
+export const MAX_IMAGE_SIZE = 2 ** 31;
+
+const CLASS_OFFSET = 4;
+const ELF_CLASS_32 = 1;
+const CONTENT_TYPES = [SectionType.Progbits, SectionType.Nobits, SectionType.InitArray, SectionType.FiniArray];
+
+const damaged = (cause: string): InputError => new InputError(`the object is damaged: ${cause}`);
+const decoder = new TextDecoder();
+
+export const isElf = (bytes: Uint8Array): boolean => bytes.length >= 4 && readInteger(bytes, 0, 4) === MAGIC;
+
+function slice(bytes: Uint8Array, offset: number, size: number, what: string): Uint8Array {
+  if (offset < 0 || size < 0 || offset + size > bytes.length) throw damaged(`${what} is cut off`);
+  return bytes.subarray(offset, offset + size);
+}
+
+function stringAt(table: Uint8Array, offset: number): string {
+  const end = table.indexOf(0, offset);
+  if (end < 0) throw damaged('a name lies outside its string table');
+  return decoder.decode(table.subarray(offset, end));
+}
+
+interface RawSection extends Section {
+  readonly link: number;
+  readonly info: number;
+}
+
+function sectionAt(sections: readonly RawSection[], index: number): RawSection {
+  if (index >= sections.length) throw damaged(`it refers to section ${index}, of ${sections.length}`);
+  return sections[index];
+}
+
+function readSections(file: Uint8Array, formats: RecordFormats, table: Uint8Array, namesIndex: number): RawSection[] {
+  const records = formats.section.read(table);
+  const sections = records.map((field, index): RawSection => {
+    const isZeros = field('type') === SectionType.Nobits;
+    const [address, size, alignment] = [field('address'), field('size'), field('alignment')];
+    if (Math.min(address, size, alignment) < 0 || Math.max(address + size, alignment) > MAX_IMAGE_SIZE) {
+      throw damaged(`section ${index} reaches past 2 GiB`);
+    }
+    return {
+      name: '',
+      type: field('type'),
+      flags: field('flags'),
+      alignment: Math.max(alignment, 1),
+      // A copy, which starts its own buffer and so can be viewed as words.
+      bytes: new Uint8Array(isZeros ? [] : slice(file, field('offset'), size, `section ${index}`)),
+      zeros: isZeros ? size : 0,
+      address,
+      relocations: [],
+      link: field('link'),
+      info: field('info'),
+    };
+  });
+  const names = sectionAt(sections, namesIndex).bytes;
+  sections.forEach((section, index) => (section.name = stringAt(names, records[index]('name'))));
+  return sections;
+}
+
+const isContent = (section: Section): boolean => CONTENT_TYPES.includes(section.type);
+
+/** By their index in the table. */
+function readSymbols(formats: RecordFormats, sections: readonly RawSection[], table: RawSection): ObjectSymbol[] {
+  const names = sectionAt(sections, table.link).bytes;
+  return formats.symbol.read(table.bytes).map((field) => {
+    const index = field('section');
+    const section = index === 0 || index >= 0xff00 ? undefined : sectionAt(sections, index);
+    const type = field('info') & 15;
+    const name = type === SymbolType.Section && section ? section.name : stringAt(names, field('name'));
+    const value = field('value') - (section?.address ?? 0);
+    if (
+      section &&
+      isContent(section) &&
+      (value < 0 || field('size') < 0 || value + field('size') > sectionSize(section))
+    ) {
+      throw damaged(`symbol ${name} lies outside ${section.name}`);
+    }
+    const binding = field('info') >> 4;
+    const visibility = field('other') & 3;
+    return createSymbol(name, {
+      section,
+      absolute: index === SHN_ABS,
+      value,
+      size: field('size'),
+      type,
+      binding,
+      visibility,
+    });
+  });
+}
+
+function readRelocations(
+  formats: RecordFormats,
+  sections: readonly RawSection[],
+  table: RawSection,
+  linked: boolean,
+): void {
+  const symbols = readSymbols(formats, sections, sectionAt(sections, table.link));
+  const loaded = sections.filter((section) => isContent(section) && section.flags & SectionFlag.Alloc);
+  for (const field of formats.relocation.read(table.bytes)) {
+    const place = field('offset');
+    const type = field('type');
+    if (type === 0) continue;
+    const section = linked
+      ? loaded.find(({ address, bytes }) => place >= address && place < address + bytes.length)
+      : sectionAt(sections, table.info);
+    const symbol = symbols.at(field('symbol'));
+    if (!(type in RelocationType)) throw new InputError(`relocation type ${type} is not supported`);
+    if (!section || !symbol) throw damaged(`a relocation in ${table.name} has no place or no symbol`);
+    const offset = place - section.address;
+    slice(section.bytes, offset, relocationSize(type), `a relocation in ${table.name}`);
+    section.relocations.push({ offset, type, symbol: symbol.name, addend: field('addend') });
+  }
+}
+
+function findMetadata(formats: RecordFormats, { bytes }: Section): Uint8Array[] {
+  const found: Uint8Array[] = [];
+  for (let offset = 0; offset < bytes.length;) {
+    const [field] = formats.note.read(slice(bytes, offset, formats.note.size, 'a note'));
+    const owner = slice(bytes, offset + formats.note.size, field('nameSize'), 'a note');
+    const start = offset + formats.note.size + alignUp(owner.length, 4);
+    const content = slice(bytes, start, field('size'), 'a note');
+    if (field('type') === NT_AMDGPU_METADATA && decoder.decode(owner) === NOTE_OWNER) found.push(content);
+    offset = start + alignUp(content.length, 4);
+  }
+  return found;
+}
+
+/** A stripped file has only dynamic symbols, and ours keep undefined ones only there. */
+function programSymbols(formats: RecordFormats, sections: readonly RawSection[]): ObjectSymbol[] {
+  const [named, dynamic] = [SectionType.Symtab, SectionType.Dynsym].map((type) =>
+    sections.filter((table) => table.type === type).flatMap((table) => readSymbols(formats, sections, table).slice(1)),
+  );
+  const globals = new Set(named.filter(({ binding }) => binding !== Binding.Local).map(({ name }) => name));
+  return [...named, ...dynamic.filter(({ name }) => !globals.has(name))].filter(
+    ({ type, section }) => type !== SymbolType.File && (!section || isContent(section)),
+  );
+}
+
+export function readElf(file: Uint8Array): ObjectFile {
+  if (!isElf(file)) throw new InputError('the file is not an ELF object');
+  const formats = recordFormats(file[CLASS_OFFSET] === ELF_CLASS_32 ? 4 : 8);
+  const [header] = formats.header.read(slice(file, 0, formats.header.size, 'its header'));
+  if (header('machine') !== EM_AMDGPU) throw new InputError('the object is not for an AMD GPU');
+  const linked = header('type') === FileType.Shared;
+  if (!linked && header('type') !== FileType.Relocatable)
+    throw new InputError('the object is neither relocatable nor shared');
+
+  const table = slice(file, header('shoff'), header('shnum') * formats.section.size, 'its list of sections');
+  const sections = readSections(file, formats, table, header('shstrndx'));
+  for (const section of sections) {
+    if (section.type === SectionType.Rel) throw new InputError('relocations without addends are not supported');
+    // In a shared object, those with a target are the linker's own, already applied.
+    if (section.type === SectionType.Rela && !(linked && section.info > 0))
+      readRelocations(formats, sections, section, linked);
+  }
+  return {
+    flags: header('flags'),
+    codeObjectVersion: header('osAbi') === OS_ABI_HSA ? header('abiVersion') + FIRST_CODE_OBJECT_VERSION : 0,
+    linked,
+    sections: sections.filter(isContent),
+    symbols: programSymbols(formats, sections),
+    metadata: sections
+      .filter(({ type }) => type === SectionType.Note)
+      .flatMap((note) => findMetadata(formats, note))[0],
+  };
+}
