@@ -1,0 +1,148 @@
+// Moves pure instructions of legal IR between blocks: out of loops that do not change them, and down to the one block
+// that uses them. Both stop short of raising the demand for registers by much. Needs every block to be reachable.
+import { Dominators } from '../../analysis/dominators.ts';
+import { findLoops, type Loop, type Loops } from '../../analysis/loops.ts';
+import type { Func } from '../../ir/function.ts';
+import { Op } from '../../ir/ops.ts';
+import { I1, wordCount } from '../../ir/types.ts';
+import type { Block, Value } from '../../ir/values.ts';
+import { costOf, isMovable } from './estimates.ts';
+
+/** A register held through a loop must save this much on each trip. */
+const MIN_SAVING = 2;
+const MAX_HOISTED_REGISTERS = 6;
+
+export function moveCode(func: Func): void {
+  if (func.blocks.length === 1) return;
+  const dominators = new Dominators(func.blocks);
+  const loops = findLoops(dominators);
+  if (loops.all.length > 0) hoist(func, dominators, loops);
+  sink(func, dominators, loops);
+}
+
+/** A carry is read in the block that makes it. */
+const travelsAlone = (value: Value): boolean =>
+  isMovable(value) &&
+  value.op !== Op.Flag &&
+  value.op !== Op.AddCarry &&
+  value.op !== Op.SubBorrow &&
+  value.op !== Op.DivScale;
+
+function hoist(func: Func, dominators: Dominators<Block>, { all, innermost }: Loops<Block>): void {
+  const members = new Map(all.map((loop): [Loop<Block> | undefined, Block[]] => [loop, []]));
+  for (const block of dominators.preorder) members.get(innermost[block.id])?.push(block);
+  const saving = new Int32Array(func.valueCount);
+  for (const loop of all.toReversed()) {
+    const { header } = loop;
+    const before = func.blocks[dominators.parent[header.id]];
+    const latch = header.predecessors.findLast((block) => dominators.dominates(header, block));
+    if (!latch || innermost[before.id] !== loop.parent) continue;
+    const everyTrip = members.get(loop)?.filter((block) => dominators.dominates(block, latch)) ?? [];
+    const isOutside = ({ block }: Value): boolean => !block || !dominators.dominates(header, block);
+    hoistFrom(everyTrip, before, isOutside, saving);
+  }
+}
+
+const VARIES = 0;
+const CHOSEN = -1;
+
+/** `saving` holds, by value id, 1 more than the cost of an invariant with those that it needs. It is left cleared. */
+function hoistFrom(blocks: Block[], before: Block, isOutside: (value: Value) => boolean, saving: Int32Array): void {
+  const invariants: Value[] = [];
+  const wanted: Value[] = [];
+  for (let b = 0; b < blocks.length; b++) {
+    const { body } = blocks[b];
+    for (let i = 0; i < body.length; i++) {
+      const value = body[i];
+      const { args } = value;
+      let invariant = travelsAlone(value);
+      let total = 0;
+      for (let k = 0; k < args.length; k++) {
+        if (args[k].id < 0) continue;
+        if (saving[args[k].id] !== VARIES) total += saving[args[k].id] - 1;
+        else invariant &&= args[k].block !== value.block && isOutside(args[k]);
+      }
+      if (invariant) {
+        saving[value.id] = 1 + Math.min(total + costOf(value), 1000);
+        invariants.push(value);
+      } else if (total >= MIN_SAVING) {
+        for (let k = 0; k < args.length; k++)
+          if (args[k].id >= 0 && saving[args[k].id] !== VARIES) wanted.push(args[k]);
+      }
+    }
+  }
+
+  let registers = 0;
+  for (const value of wanted.sort((a, b) => saving[b.id] - saving[a.id])) {
+    const size = wordCount(value.type);
+    if (saving[value.id] <= MIN_SAVING * size || registers + size > MAX_HOISTED_REGISTERS) continue;
+    registers += size;
+    saving[value.id] = CHOSEN;
+  }
+  if (registers > 0) {
+    for (const value of invariants.toReversed()) {
+      if (saving[value.id] !== CHOSEN) continue;
+      value.block = before;
+      for (const arg of value.args) if (arg.id >= 0 && saving[arg.id] !== VARIES) saving[arg.id] = CHOSEN;
+    }
+    for (const block of blocks) block.body = block.body.filter((value) => value.block === block);
+    const { terminator } = before;
+    before.body.pop();
+    for (const value of invariants) if (value.block === before) before.body.push(value);
+    before.body.push(terminator);
+  }
+  for (let i = 0; i < invariants.length; i++) saving[invariants[i].id] = VARIES;
+}
+
+const UNUSED = 0;
+const SEVERAL = -1;
+
+function sink({ blocks, valueCount }: Func, { preorder }: Dominators<Block>, { innermost }: Loops<Block>): void {
+  // By value id: 1 more than the id of the block that uses it. A phi uses its operands at the end of their edges.
+  const user = new Int32Array(valueCount);
+  for (let b = 0; b < blocks.length; b++) {
+    const { phis, predecessors } = blocks[b];
+    for (let i = 0; i < phis.length; i++) {
+      for (let k = 0; k < predecessors.length; k++) {
+        const { id } = phis[i].args[k];
+        if (id >= 0)
+          user[id] = user[id] === UNUSED || user[id] === predecessors[k].id + 1 ? predecessors[k].id + 1 : SEVERAL;
+      }
+    }
+  }
+
+  const arrivals = new Map<Block, Value[]>();
+  for (let b = preorder.length - 1; b >= 0; b--) {
+    const block = preorder[b];
+    const { body } = block;
+    let departures = 0;
+    for (let i = body.length - 1; i >= 0; i--) {
+      const value = body[i];
+      const { args } = value;
+      let home = block.id + 1;
+      const wish = user[value.id];
+      if (wish > UNUSED && wish !== home && innermost[wish - 1] === innermost[block.id] && maySink(value, user)) {
+        home = wish;
+        const target = (value.block = blocks[wish - 1]);
+        if (!arrivals.get(target)?.push(value)) arrivals.set(target, [value]);
+        departures++;
+      }
+      for (let k = 0; k < args.length; k++) {
+        const { id } = args[k];
+        if (id >= 0 && user[id] !== home) user[id] = user[id] === UNUSED ? home : SEVERAL;
+      }
+    }
+    if (departures > 0) block.body = body.filter((value) => value.block === block);
+  }
+  for (const [block, values] of arrivals) block.body = values.reverse().concat(block.body);
+}
+
+/** Whether the operands that would live longer take no more registers than the result, which lives less long. */
+function maySink(value: Value, user: Int32Array): boolean {
+  if (!travelsAlone(value) || value.op === Op.Word) return false;
+  let registers = 0;
+  for (const { id, type } of value.args) {
+    if (id >= 0 && type !== I1 && user[id] !== user[value.id]) registers += wordCount(type);
+  }
+  return registers <= (value.type === I1 ? 0 : wordCount(value.type));
+}

@@ -1,0 +1,49 @@
+import type { Func } from '../ir/function.ts';
+import type { Pass } from '../stream/pass.ts';
+import { lowerToLegal } from './lower/index.ts';
+import { moveCode } from './optimize/code-motion.ts';
+import { removeDeadCode } from './optimize/dead-code.ts';
+import { flattenBranches } from './optimize/flatten-branches.ts';
+import { mergeAccesses } from './optimize/merge-accesses.ts';
+import { shrinkLoads } from './optimize/shrink-loads.ts';
+import { inferAddressSpaces } from './simplify/address-spaces.ts';
+import { cleanControlFlow } from './simplify/control-flow.ts';
+import { inlineAlways } from './simplify/inline.ts';
+import { markInvariantLoads } from './simplify/invariant-loads.ts';
+import { promoteAllocas } from './simplify/promote.ts';
+import { shareStack } from './simplify/share-stack.ts';
+import { splitAllocas } from './simplify/split-allocas.ts';
+import { structure } from './structure/index.ts';
+import { lowerSwitches } from './structure/switches.ts';
+
+/** A pass that no target or option can change. */
+export interface SimplifyPass {
+  readonly name: string;
+  run(func: Func): void;
+}
+
+/** From parsed IR to simplified IR. */
+// prettier-ignore
+export const SIMPLIFY_PASSES: readonly SimplifyPass[] = [
+  { name: 'inline',               run: inlineAlways },
+  { name: 'clean-control-flow',   run: cleanControlFlow },
+  { name: 'promote-allocas',      run: promoteAllocas },
+  { name: 'lower-switches',       run: lowerSwitches },
+];
+
+/** From simplified IR to legal IR. */
+// prettier-ignore
+export const LEGALIZE_PASSES: readonly Pass<Func>[] = [
+  { name: 'split-allocas',        run: splitAllocas },
+  { name: 'share-stack',          run: shareStack },
+  { name: 'infer-address-spaces', run: inferAddressSpaces },
+  { name: 'mark-invariant-loads', run: markInvariantLoads },
+  { name: 'lower',                run: lowerToLegal },
+  { name: 'clean-lowered-flow',   run: cleanControlFlow },
+  { name: 'remove-dead-code',     run: removeDeadCode },
+  { name: 'shrink-loads',         run: shrinkLoads },
+  { name: 'flatten-branches',     run: flattenBranches },
+  { name: 'merge-accesses',       run: mergeAccesses },
+  { name: 'move-code',            run: moveCode },
+  { name: 'structure',            run: structure },
+];
