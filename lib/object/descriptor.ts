@@ -96,7 +96,9 @@ export function impliedUserSgprs(fields: Partial<Descriptor>): number {
     (fields.user_sgpr_kernarg_segment_ptr ?? 0) +
     (fields.user_sgpr_dispatch_id ?? 0) +
     (fields.user_sgpr_flat_scratch_init ?? 0);
-  return 4 * (fields.user_sgpr_private_segment_buffer ?? 0) + 2 * pointers + (fields.user_sgpr_private_segment_size ?? 0);
+  return (
+    4 * (fields.user_sgpr_private_segment_buffer ?? 0) + 2 * pointers + (fields.user_sgpr_private_segment_size ?? 0)
+  );
 }
 
 /** Fills in the directives that were left out, as LLVM's assembler does. */
@@ -127,7 +129,8 @@ export function totalSgprs(descriptor: Descriptor, target: Target): number {
 const vgprBlock = (descriptor: Descriptor): number => (descriptor.wavefront_size32 ? 8 : 4);
 const blocksOf = (count: number, block: number): number => Math.ceil(Math.max(count, 1) / block) - 1;
 
-export const vgprBlocks = (descriptor: Descriptor): number => blocksOf(descriptor.next_free_vgpr, vgprBlock(descriptor));
+export const vgprBlocks = (descriptor: Descriptor): number =>
+  blocksOf(descriptor.next_free_vgpr, vgprBlock(descriptor));
 
 /** From gfx10 on every wave has all the scalar registers. */
 export const sgprBlocks = (descriptor: Descriptor, target: Target): number =>
@@ -165,7 +168,8 @@ export function decodeDescriptor(bytes: Uint8Array, target: Target): Descriptor 
   const sgprs = (((counts >> SGPR_BLOCKS_SHIFT) & SGPR_BLOCKS_MASK) + 1) * SGPR_BLOCK;
   descriptor.reserve_xnack_mask = Number(xnack);
   descriptor.next_free_vgpr = ((counts & VGPR_BLOCKS_MASK) + 1) * vgprBlock(descriptor);
-  descriptor.next_free_sgpr = target.generation >= Gfx10 ? 106 : sgprs - namedSgprs(target.generation, false, false, xnack);
+  descriptor.next_free_sgpr =
+    target.generation >= Gfx10 ? 106 : sgprs - namedSgprs(target.generation, false, false, xnack);
   return descriptor;
 }
 

@@ -34,7 +34,11 @@ const LOOKS_TYPED = /^\s*([-+]?(\.?\d|inf(inity)?$|nan\b)|(y|n|yes|no|on|off|tru
 
 function printScalar(value: string | number | boolean): string {
   if (typeof value !== 'string') return String(value);
-  const text = PLAIN.test(value) ? value : PRINTABLE.test(value) ? `'${value.replaceAll("'", "''")}'` : JSON.stringify(value);
+  const text = PLAIN.test(value)
+    ? value
+    : PRINTABLE.test(value)
+      ? `'${value.replaceAll("'", "''")}'`
+      : JSON.stringify(value);
   return LOOKS_TYPED.test(value) ? `!str ${text}` : text;
 }
 

@@ -1,5 +1,6 @@
 /** How many waves a SIMD holds, given what each one takes, and the registers that a wave may take in return. */
 import { alignUp } from '../ir/layout.ts';
+import { ldsLimitOf } from './lds-layout.ts';
 import { Feature, Generation } from './processors.ts';
 import type { Target } from './target.ts';
 
@@ -53,9 +54,6 @@ export function addressableSgprs(target: Target): number {
   return target.generation >= Generation.Gfx8 ? 102 : 104 - reservedSgprs(target);
 }
 
-/** The LDS that one workgroup can have. */
-export const maxLdsBytes = (target: Target): number => (target.generation <= Generation.Gfx6 ? 32768 : 65536);
-
 /** A whole workgroup must fit at once, and "amdgpu-waves-per-eu" may ask for more. */
 export function minWavesOf(target: Target): number {
   const asked = target.minWaves <= hardwareWaves(target) ? target.minWaves : 0;
@@ -87,13 +85,22 @@ function wavesBySgprs(target: Target, declared: number): number {
 
 function wavesByLds(target: Target, ldsBytes: number): number {
   if (ldsBytes === 0) return Infinity;
-  const groups = Math.floor((maxLdsBytes(target) * (spansTwoUnits(target) ? 2 : 1)) / ldsBytes);
+  const groups = Math.floor((ldsLimitOf(target) * (spansTwoUnits(target) ? 2 : 1)) / ldsBytes);
   return Math.ceil((groups * wavesPerGroup(target)) / simdsPerGroup(target));
 }
 
 /** `named` is the count of `namedSgprs`; before it is known, all of them are assumed. */
-export function occupancyOf(target: Target, { sgprs, vgprs, ldsBytes }: Footprint, named = reservedSgprs(target)): number {
+export function occupancyOf(
+  target: Target,
+  { sgprs, vgprs, ldsBytes }: Footprint,
+  named = reservedSgprs(target),
+): number {
   const byVgprs = Math.floor(vgprFileSize(target) / alignUp(Math.max(vgprs, 1), vgprGranule(target)));
-  const waves = Math.min(maxWavesOf(target), byVgprs, wavesBySgprs(target, sgprs + named), wavesByLds(target, ldsBytes));
+  const waves = Math.min(
+    maxWavesOf(target),
+    byVgprs,
+    wavesBySgprs(target, sgprs + named),
+    wavesByLds(target, ldsBytes),
+  );
   return Math.max(waves, 1);
 }

@@ -1,0 +1,90 @@
+// A finished function's instructions, as text or as bytes.
+import { isShader } from '../../ir/module.ts';
+import type { Position } from '../../stream/diagnostic.ts';
+import type { Target } from '../../target/target.ts';
+import { CodeBuffer, type CodeRelocation, encodeInstruction, sizeOf } from '../isa/encode.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import { Trait } from '../isa/opcode.ts';
+import { printInstruction, printOperand } from '../isa/print.ts';
+import type { MachineBlock, MachineFunction } from '../mir/function.ts';
+import { PSEUDO } from '../mir/pseudo.ts';
+import { isFarJump } from './branches.ts';
+
+export const ASSEMBLY_START = '\t;;#ASMSTART';
+const WORD = 4;
+
+export interface TextBody {
+  readonly text: string;
+  readonly size: number;
+  /** Where each piece of inline assembly stands in the source. */
+  readonly assemblyAt: readonly Position[];
+}
+
+export interface CodeBody {
+  readonly bytes: Uint8Array;
+  readonly size: number;
+  readonly relocations: readonly CodeRelocation[];
+}
+
+function branchTargets(blocks: readonly MachineBlock[]): Uint8Array {
+  const isTarget = new Uint8Array(blocks.length);
+  for (let b = 0; b < blocks.length; b++) {
+    const { instructions } = blocks[b];
+    for (let i = 0; i < instructions.length; i++) if (instructions[i].target >= 0) isTarget[instructions[i].target] = 1;
+  }
+  return isTarget;
+}
+
+function printFarJump({ defs, target: block }: Instruction, label: string, here: string, target: Target): string {
+  const low = printOperand(defs[0], target);
+  return `${here}:\n\ts_add_u32 ${low}, ${low}, (${label}${block}-${here})&4294967295\n`;
+}
+
+/** `index` is the function's place in the module, which keeps its labels apart from others'. */
+export function printBody({ blocks, global }: MachineFunction, target: Target, index: number): TextBody {
+  const prefix = `.LBB${index}_`;
+  const label = (block: number): string => prefix + block;
+  const isTarget = branchTargets(blocks);
+  const assemblyAt: Position[] = [];
+  let text = '';
+  let size = 0;
+  for (let b = 0; b < blocks.length; b++) {
+    const { instructions } = blocks[b];
+    text += isTarget[b] ? `${prefix}${b}:\n` : `; %bb.${b}:\n`;
+    for (let i = 0; i < instructions.length; i++) {
+      const instruction = instructions[i];
+      if (instruction.opcode === PSEUDO.p_asm) {
+        text += `${ASSEMBLY_START}\n${instruction.text ? `\t${instruction.text}\n` : ''}\t;;#ASMEND\n`;
+        assemblyAt.push(instruction.at || global.at);
+      } else if (instruction.target >= 0 && isFarJump(instruction)) {
+        text += printFarJump(instruction, prefix, `.Lpost_getpc${index}_${b}_${i}`, target);
+      } else text += `\t${printInstruction(instruction, target, label)}\n`;
+      size += sizeOf(instruction, target);
+    }
+  }
+  const last = blocks[blocks.length - 1].instructions.at(-1);
+  if (isShader(global) && !(last && last.opcode.traits & Trait.Branch)) text += '\t; return to shader part epilog\n';
+  return { text, size, assemblyAt };
+}
+
+export function encodeBody({ blocks }: MachineFunction, target: Target): CodeBody {
+  const buffer = new CodeBuffer();
+  const starts: number[] = [];
+  const branches: { readonly instruction: Instruction; readonly word: number }[] = [];
+  for (let b = 0; b < blocks.length; b++) {
+    const { instructions } = blocks[b];
+    starts.push(buffer.length);
+    for (let i = 0; i < instructions.length; i++) {
+      const instruction = instructions[i];
+      if (instruction.target >= 0) branches.push({ instruction, word: buffer.length });
+      encodeInstruction(instruction, target, buffer);
+    }
+  }
+  const { words } = buffer;
+  for (const { instruction, word } of branches) {
+    const distance = starts[instruction.target] - word;
+    if (isFarJump(instruction)) words[word + 1] = distance * WORD;
+    else words[word] = (words[word] & ~0xffff) | ((distance - 1) & 0xffff);
+  }
+  return { bytes: buffer.bytes(), size: buffer.length * WORD, relocations: buffer.relocations };
+}

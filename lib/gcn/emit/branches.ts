@@ -1,0 +1,126 @@
+// Needs the final code. Guarantees that every branch can be encoded: one that would not reach becomes a jump through a
+// pair of scalar registers, and on gfx10.1 none has the distance that the chip gets wrong.
+//
+// The jump's additions overwrite SCC, which machine IR never carries into a block.
+import { alignUp } from '../../ir/layout.ts';
+import { isEntryPoint } from '../../ir/module.ts';
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { CALLABLE_SPARE } from '../abi.ts';
+import { sizeOf } from '../isa/encode.ts';
+import { Instruction } from '../isa/instruction.ts';
+import type { Opcode } from '../isa/opcode.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import { immediate, sgpr } from '../isa/operand.ts';
+import type { MachineFunction } from '../mir/function.ts';
+import { PSEUDO } from '../mir/pseudo.ts';
+import { control, s_nop, s_setpc_b64 } from './control.ts';
+
+const WORD = 4;
+const REACH = 2 ** 15 * WORD;
+const MAX_INSTRUCTION_BYTES = 20;
+const FAR_JUMP_WORDS = 5;
+const FAULTY_DISTANCE = 0x3f * WORD;
+/** Any constant that needs a literal; the distance takes its place. */
+const PLACEHOLDER = 0x7fffffff;
+const SIZED_DIRECTIVE = /^\s*\.(rept|irp|space|skip|zero|fill|\w*align)/m;
+
+/** The addition of a far jump. Its literal is the distance from its own start to its `target`. */
+export const isFarJump = ({ opcode, target }: Instruction): boolean => target >= 0 && opcode === OPCODES.s_add_u32;
+
+interface Branch {
+  readonly instruction: Instruction;
+  readonly block: number;
+  /** Where it starts before any branch has grown. */
+  readonly offset: number;
+  isFar: boolean;
+  isPadded: boolean;
+}
+
+const growthOf = ({ instruction, isFar, isPadded }: Branch): number =>
+  WORD * (isFar ? FAR_JUMP_WORDS - Number(instruction.opcode === OPCODES.s_branch) : Number(isPadded));
+
+/** An upper bound. */
+const assemblyBytes = (text = ''): number =>
+  SIZED_DIRECTIVE.test(text) ? REACH : text.split('\n').length * MAX_INSTRUCTION_BYTES;
+
+export function layOutBranches(machine: MachineFunction, target: Target): void {
+  const hasFaultyDistance = target.generation === Generation.Gfx10;
+  const branches: Branch[] = [];
+  const starts: number[] = [];
+  if (!hasFaultyDistance && boundOnBytes(machine) < REACH) return;
+  let offset = 0;
+  for (const { id, instructions } of machine.blocks) {
+    starts.push(offset);
+    for (let i = 0; i < instructions.length; i++) {
+      const instruction = instructions[i];
+      if (instruction.target >= 0) branches.push({ instruction, block: id, offset, isFar: false, isPadded: false });
+      offset += instruction.opcode === PSEUDO.p_asm ? assemblyBytes(instruction.text) : sizeOf(instruction, target);
+    }
+  }
+  while (growBranches(branches, starts, hasFaultyDistance));
+
+  const grown = new Map(branches.filter(growthOf).map((branch) => [branch.instruction, branch]));
+  const pair = isEntryPoint(machine.global) ? alignUp(machine.usage.sgprs, 2) : CALLABLE_SPARE;
+  for (const id of new Set([...grown.values()].map((branch) => branch.block))) {
+    const block = machine.blocks[id];
+    block.instructions = block.instructions.flatMap((instruction) => {
+      const branch = grown.get(instruction);
+      return !branch ? instruction : branch.isFar ? farJump(instruction, id, pair) : [instruction, control(s_nop, 0)];
+    });
+  }
+  if (branches.some((branch) => branch.isFar)) machine.usage.sgprs = Math.max(machine.usage.sgprs, pair + 2);
+}
+
+function boundOnBytes({ blocks }: MachineFunction): number {
+  let bytes = 0;
+  for (let b = 0; b < blocks.length; b++) {
+    const { instructions } = blocks[b];
+    bytes += instructions.length * MAX_INSTRUCTION_BYTES;
+    for (let i = 0; i < instructions.length; i++)
+      if (instructions[i].text) bytes += assemblyBytes(instructions[i].text);
+  }
+  return bytes;
+}
+
+/** One round, which tells whether any branch grew, and may so have pushed others out of reach. */
+function growBranches(branches: readonly Branch[], starts: readonly number[], hasFaultyDistance: boolean): boolean {
+  const ends: number[] = [];
+  const moved: number[] = [];
+  let growth = 0;
+  for (const branch of branches) {
+    while (moved.length <= branch.block) moved.push(starts[moved.length] + growth);
+    ends.push(branch.offset + growth + WORD);
+    growth += growthOf(branch);
+  }
+  while (moved.length < starts.length) moved.push(starts[moved.length] + growth);
+
+  let grew = false;
+  branches.forEach((branch, i) => {
+    const distance = moved[branch.instruction.target] - ends[i];
+    if (branch.isFar) return;
+    if (distance >= REACH || distance < -REACH) grew = branch.isFar = true;
+    else if (hasFaultyDistance && distance === FAULTY_DISTANCE && !branch.isPadded) grew = branch.isPadded = true;
+  });
+  return grew;
+}
+
+function inverseOf(opcode: Opcode): Opcode | undefined {
+  const { s_cbranch_scc0, s_cbranch_scc1, s_cbranch_vccz, s_cbranch_vccnz, s_cbranch_execz, s_cbranch_execnz } =
+    OPCODES;
+  const pairs = [s_cbranch_scc0, s_cbranch_scc1, s_cbranch_vccz, s_cbranch_vccnz, s_cbranch_execz, s_cbranch_execnz];
+  return pairs.includes(opcode) ? pairs[pairs.indexOf(opcode) ^ 1] : undefined;
+}
+
+function farJump({ opcode, target }: Instruction, block: number, pair: number): Instruction[] {
+  const addition = new Instruction(OPCODES.s_add_u32, [sgpr(pair)], [sgpr(pair), immediate(PLACEHOLDER)]);
+  addition.target = target;
+  const jump = [
+    new Instruction(OPCODES.s_getpc_b64, [sgpr(pair, 2)], []),
+    addition,
+    new Instruction(OPCODES.s_addc_u32, [sgpr(pair + 1)], [sgpr(pair + 1), immediate(target > block ? 0 : -1)]),
+    new Instruction(s_setpc_b64, [], [sgpr(pair, 2)]),
+  ];
+  const inverse = inverseOf(opcode);
+  return inverse ? [control(inverse, FAR_JUMP_WORDS), ...jump] : jump;
+}

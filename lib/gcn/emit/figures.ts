@@ -1,0 +1,53 @@
+// What users are told about each function.
+import { Format, Trait } from '../isa/opcode.ts';
+import type { MachineFunction } from '../mir/function.ts';
+import { s_waitcnt_vscnt } from './control.ts';
+
+/** A VOPD pair counts once. Inline assembly is not counted. */
+export interface InstructionCounts {
+  salu: number;
+  valu: number;
+  smem: number;
+  vmem: number;
+  lds: number;
+  branch: number;
+  /** Waits, nops, clauses, messages and the like. */
+  control: number;
+}
+
+/** An entry point's registers and scratch cover its callees only in the figures that the module writer gives. */
+export interface Figures {
+  readonly name: string;
+  readonly instructions: InstructionCounts;
+  readonly codeBytes: number;
+  /** With vcc and the other named registers. */
+  readonly sgprs: number;
+  readonly vgprs: number;
+  readonly spilledSgprs: number;
+  readonly spilledVgprs: number;
+  /** For each work-item. */
+  readonly scratchBytes: number;
+  readonly dynamicStack: boolean;
+  readonly ldsBytes: number;
+  /** Waves for each SIMD. */
+  readonly occupancy: number;
+}
+
+export function countInstructions({ blocks }: MachineFunction): InstructionCounts {
+  const counts = { salu: 0, valu: 0, smem: 0, vmem: 0, lds: 0, branch: 0, control: 0 };
+  for (let b = 0; b < blocks.length; b++) {
+    const { instructions } = blocks[b];
+    for (let i = 0; i < instructions.length; i++) {
+      const { opcode } = instructions[i];
+      const { format } = opcode;
+      if (format >= Format.Vop1 && format <= Format.Vop3p) counts.valu++;
+      else if (format >= Format.Mubuf) counts.vmem++;
+      else if (format === Format.Ds) counts.lds++;
+      else if (format === Format.Smem) counts.smem++;
+      else if (opcode.traits & Trait.Branch) counts.branch++;
+      else if (format === Format.Sopp || opcode === s_waitcnt_vscnt) counts.control++;
+      else if (format !== Format.Pseudo) counts.salu++;
+    }
+  }
+  return counts;
+}

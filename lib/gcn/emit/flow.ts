@@ -1,0 +1,183 @@
+// Forward data flow for passes that add instructions according to what happened a short while ago, on any path.
+import type { Instruction } from '../isa/instruction.ts';
+import { type Operand, OperandKind } from '../isa/operand.ts';
+import type { MachineBlock, MachineFunction } from '../mir/function.ts';
+
+/** The age of something that did not happen, or no longer matters. */
+export const LONG_AGO = 1 << 20;
+
+// Between blocks a mark is one integer: its track, its key and its age, so that sorting groups equal keys.
+const AGE_BITS = 6;
+const KEY_BITS = 11;
+const MAX_AGE = (1 << AGE_BITS) - 1;
+const KEY_MASK = (1 << KEY_BITS) - 1;
+
+/** A clock, and for each key (mostly a register) how many ticks ago it was marked. Forgetting takes constant time. */
+export class Track {
+  private clock = 1;
+  /** Stamps up to this one are forgotten. */
+  private floor = 0;
+  private newest = 0;
+  private blockStart = 0;
+  private readonly stamps: Int32Array;
+  private readonly marked: number[] = [];
+
+  /** Marks as old as `horizon` do not matter. */
+  constructor(
+    keys: number,
+    private readonly horizon = LONG_AGO,
+  ) {
+    this.stamps = new Int32Array(keys);
+  }
+
+  hasMarks(): boolean {
+    return this.newest > this.floor && this.clock - this.newest < this.horizon;
+  }
+
+  tick(count: number): void {
+    this.clock += count;
+  }
+
+  mark(key: number): void {
+    if (this.stamps[key] <= this.blockStart) this.marked.push(key);
+    this.stamps[key] = this.newest = this.clock;
+  }
+
+  /** Marks the key `base + r` for each register `r` of the operand. */
+  markRegisters(operand: Operand, base: number): void {
+    if (operand.kind !== OperandKind.Register) return;
+    for (let i = 0; i < operand.size; i++) this.mark(base + operand.register + i);
+  }
+
+  unmark(key: number): void {
+    if (this.stamps[key] > this.floor) this.stamps[key] = this.floor;
+  }
+
+  ageOf(key: number): number {
+    const stamp = this.stamps[key];
+    return stamp > this.floor ? this.clock - stamp : LONG_AGO;
+  }
+
+  /** The least age among the keys `base + r`, for the registers `r` of the operands. */
+  youngest(operands: readonly Operand[], base: number): number {
+    const { stamps } = this;
+    let latest = 0;
+    for (let i = 0; i < operands.length; i++) {
+      const { register, size } = operands[i];
+      if (register < 0) continue;
+      for (let key = base + register, end = key + size; key < end; key++)
+        if (stamps[key] > latest) latest = stamps[key];
+    }
+    return latest > this.floor ? this.clock - latest : LONG_AGO;
+  }
+
+  /** Forgets marks of this age and older. The next mark must follow a tick. */
+  forgetFrom(age: number): void {
+    if (this.clock - age > this.floor) this.floor = this.clock - age;
+  }
+
+  forgetAll(): void {
+    this.floor = this.clock++;
+  }
+
+  startBlock(): void {
+    this.floor = this.blockStart = this.clock;
+    this.clock += MAX_AGE + 1;
+    if (this.marked.length) this.marked.length = 0;
+  }
+
+  restore(key: number, age: number): void {
+    this.marked.push(key);
+    this.stamps[key] = this.clock - age;
+    this.newest = Math.max(this.newest, this.clock - age);
+  }
+
+  save(index: number, marks: number[]): void {
+    if (!this.hasMarks()) return;
+    for (let i = 0; i < this.marked.length; i++) {
+      const key = this.marked[i];
+      const age = this.ageOf(key);
+      if (age < this.horizon) marks.push((((index << KEY_BITS) | key) << AGE_BITS) | Math.min(age, MAX_AGE));
+    }
+  }
+}
+
+/** A pass's state. Where paths meet, a flag is set if it is on any of them, and a mark has its least age. */
+export abstract class Rewriter {
+  flags = 0;
+  readonly tracks: Track[] = [];
+  /** The new instructions of the current block. */
+  output: Instruction[] = [];
+
+  protected track(keys: number, horizon?: number): Track {
+    const track = new Track(keys, horizon);
+    this.tracks.push(track);
+    return track;
+  }
+
+  /** Fills `output`. It may be called again for the same block, so it must not change the block's instructions. */
+  abstract rewrite(block: MachineBlock): void;
+}
+
+const NO_MARKS: readonly number[] = [];
+const ascending = (a: number, b: number): number => a - b;
+
+/** Gives `known` itself when `incoming` adds nothing. Both are sorted. */
+function joinMarks(known: readonly number[], incoming: readonly number[]): readonly number[] {
+  if (incoming.length === 0) return known;
+  if (known.length === 0) return incoming;
+  const joined: number[] = [];
+  let changed = false;
+  let k = 0;
+  for (let i = 0; i < incoming.length; i++) {
+    const mark = incoming[i];
+    while (k < known.length && known[k] >> AGE_BITS < mark >> AGE_BITS) joined.push(known[k++]);
+    const old = k < known.length && known[k] >> AGE_BITS === mark >> AGE_BITS ? known[k++] : mark + 1;
+    changed ||= mark < old;
+    joined.push(Math.min(mark, old));
+  }
+  while (k < known.length) joined.push(known[k++]);
+  return changed ? joined : known;
+}
+
+/** Runs the rewriter over each block until nothing new reaches it. What reaches a block only grows, so this ends. */
+export function rewriteForward({ blocks }: MachineFunction, rewriter: Rewriter): void {
+  const { tracks } = rewriter;
+  const entryFlags = new Array<number>(blocks.length).fill(0);
+  const entryMarks = new Array<readonly number[]>(blocks.length).fill(NO_MARKS);
+  const settled = new Array<Instruction[] | undefined>(blocks.length).fill(undefined);
+  for (let next = 0; next < blocks.length;) {
+    const first = next;
+    next = blocks.length;
+    for (let id = first; id < blocks.length; id++) {
+      if (settled[id]) continue;
+      const restored = entryMarks[id];
+      for (let i = 0; i < tracks.length; i++) tracks[i].startBlock();
+      for (let i = 0; i < restored.length; i++) {
+        tracks[restored[i] >> (KEY_BITS + AGE_BITS)].restore(
+          (restored[i] >> AGE_BITS) & KEY_MASK,
+          restored[i] & MAX_AGE,
+        );
+      }
+      rewriter.flags = entryFlags[id];
+      settled[id] = rewriter.output = [];
+      rewriter.rewrite(blocks[id]);
+
+      const { successors } = blocks[id];
+      if (successors.length === 0) continue;
+      const marks: number[] = [];
+      for (let i = 0; i < tracks.length; i++) tracks[i].save(i, marks);
+      if (marks.length > 1) marks.sort(ascending);
+      for (let i = 0; i < successors.length; i++) {
+        const successor = successors[i].id;
+        const joined = joinMarks(entryMarks[successor], marks);
+        if (joined === entryMarks[successor] && (rewriter.flags & ~entryFlags[successor]) === 0) continue;
+        entryMarks[successor] = joined;
+        entryFlags[successor] |= rewriter.flags;
+        settled[successor] = undefined;
+        if (successor <= id && successor < next) next = successor;
+      }
+    }
+  }
+  for (let id = 0; id < blocks.length; id++) blocks[id].instructions = settled[id] ?? blocks[id].instructions;
+}

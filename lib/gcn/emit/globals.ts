@@ -1,0 +1,82 @@
+// The module's variables, aliases and declarations, in the terms of an object file.
+import { type ConstantData, constantBytes } from '../../ir/data.ts';
+import type { Global, Module } from '../../ir/module.ts';
+import { Op } from '../../ir/ops.ts';
+import { AddressSpace } from '../../ir/types.ts';
+import { isUndefined, type Value } from '../../ir/values.ts';
+import { unsupported } from '../../stream/diagnostic.ts';
+import type { Target } from '../../target/target.ts';
+import { aliaseeOf, type Place } from './symbols.ts';
+
+export interface Variable {
+  readonly global: Global;
+  readonly section: string;
+  readonly isWritable: boolean;
+  readonly alignment: number;
+  readonly size: number;
+  /** Absent when every byte is zero. */
+  readonly data: ConstantData | undefined;
+}
+
+export interface Alias {
+  readonly global: Global;
+  readonly place: Place;
+}
+
+export interface ModuleGlobals {
+  readonly variables: readonly Variable[];
+  readonly aliases: readonly Alias[];
+  /** Those that the linker must hear of even though they are not defined here: weak, hidden and protected ones. */
+  readonly declarations: readonly Global[];
+}
+
+/** As LLVM does, data of more than this many bytes is aligned to as many unless it says otherwise. */
+const PREFERRED_ALIGNMENT = 16;
+const STRUCTORS = ['llvm.global_ctors', 'llvm.global_dtors'];
+
+const isInMemory = ({ space }: Global): boolean => space !== AddressSpace.Local && space !== AddressSpace.Region;
+
+function dataOf(global: Global, initializer: Value, target: Target): ConstantData | undefined {
+  if (initializer.op === Op.Zero || isUndefined(initializer)) return undefined;
+  const data = constantBytes(initializer, target.layout);
+  for (const { global: named, size } of data.relocations) {
+    if (!isInMemory(named)) throw unsupported(global.at, 'an initializer that holds an LDS address', target.name);
+    if (size !== 4 && size !== 8)
+      throw unsupported(global.at, `an address in ${size} bytes of an initializer`, target.name);
+  }
+  return data.relocations.length > 0 || data.bytes.some((byte) => byte !== 0) ? data : undefined;
+}
+
+function variableOf(global: Global, initializer: Value, target: Target): Variable {
+  const data = dataOf(global, initializer, target);
+  const size = target.layout.sizeOf(global.type);
+  const natural = Math.max(
+    target.layout.alignmentOf(global.type),
+    size > PREFERRED_ALIGNMENT ? PREFERRED_ALIGNMENT : 1,
+  );
+  // The loader writes addresses into constants that hold them.
+  const isRelocated = data !== undefined && data.relocations.length > 0;
+  const usual = global.constant ? (isRelocated ? '.data.rel.ro' : '.rodata') : data ? '.data' : '.bss';
+  const isWritable = !global.constant || isRelocated;
+  return { global, section: global.section || usual, isWritable, alignment: global.alignment || natural, size, data };
+}
+
+/** `emitted` tells whether a function's code is in the output. */
+export function collectGlobals(module: Module, target: Target, emitted: (global: Global) => boolean): ModuleGlobals {
+  const variables: Variable[] = [];
+  const aliases: Alias[] = [];
+  const declarations: Global[] = [];
+  for (const global of module.globals.values()) {
+    if (STRUCTORS.includes(global.name) && global.type.count > 0)
+      throw unsupported(global.at, `@${global.name}`, target.name);
+    if (global.name.startsWith('llvm.') || !isInMemory(global) || global.linkage === 'available_externally') continue;
+    if (global.kind === 'alias') {
+      const place = aliaseeOf(global);
+      if (place.global.kind === 'function' ? emitted(place.global) : isInMemory(place.global))
+        aliases.push({ global, place });
+    } else if (global.initializer) variables.push(variableOf(global, global.initializer, target));
+    else if (!global.defined && (global.linkage === 'extern_weak' || global.visibility !== 'default'))
+      declarations.push(global);
+  }
+  return { variables, aliases, declarations };
+}

@@ -1,0 +1,147 @@
+// gfx11: results that are forwarded wrongly unless the wave waits for one of the ALU's own counters.
+import { Feature } from '../../../target/processors.ts';
+import type { Instruction } from '../../isa/instruction.ts';
+import { DataType, Format, isValu, Trait } from '../../isa/opcode.ts';
+import { OPCODES } from '../../isa/opcodes.ts';
+import { Bank, type Operand, Register, symbolOperand } from '../../isa/operand.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { PSEUDO } from '../../mir/pseudo.ts';
+import { control, leavesFunction, names, s_waitcnt_depctr, writesExec } from '../control.ts';
+import { LONG_AGO } from '../flow.ts';
+import { Depctr, HazardBreaker } from './breaker.ts';
+
+/** A transcendental's result is safe after this many VALUs, or this many other transcendentals. */
+const VALUS_AFTER_TRANS = 6;
+const TRANS_AFTER_TRANS = 2;
+
+/** Partial forwarding: the most VALUs from the first write to the second, and from the second to the read. */
+const BETWEEN_WRITES = 2;
+const BEFORE_READ = 4;
+const FORWARDING_WINDOW = BETWEEN_WRITES + 1 + BEFORE_READ + 1;
+const WRITTEN = 0;
+const BEFORE_EXEC = Register.End;
+const AFTER_EXEC = 2 * Register.End;
+
+/** exec and m0 do not take part in the mask hazard. */
+const isMaskRegister = ({ register }: Operand): boolean => register >= 0 && register <= Register.VccHi;
+
+export class Gfx11Hazards extends HazardBreaker {
+  /** Transcendental results, aged by VALUs and by transcendentals. */
+  private readonly byValus = this.track(Register.End, VALUS_AFTER_TRANS);
+  private readonly byTrans = this.track(Register.End, TRANS_AFTER_TRANS);
+  private readonly forwarded = this.track(3 * Register.End, FORWARDING_WINDOW);
+  private readonly masks = this.track(Register.End);
+  private readonly hasTransHazard = this.target.has(Feature.TransUseHazard);
+  private readonly isWave64 = this.target.waveSize === 64;
+
+  protected arrive(): void {
+    if (this.isWave64) for (let register = 0; register <= Register.VccHi; register++) this.masks.mark(register);
+  }
+
+  protected step(instruction: Instruction): void {
+    const { opcode } = instruction;
+    if (opcode.format >= Format.Vop1 && opcode.format <= Format.Vop3p) this.stepValu(instruction);
+    else if (opcode.format >= Format.Ds) this.settle();
+    else if (opcode === PSEUDO.p_asm || leavesFunction(opcode)) {
+      const isForwarding = this.forwarded.ageOf(Register.Exec) < FORWARDING_WINDOW;
+      if ((this.byValus.hasMarks() && this.byTrans.hasMarks()) || isForwarding) this.waitForValus();
+    } else if (this.isWave64 && writesExec(instruction)) this.recordExecWrite();
+    if (this.isWave64) this.addGuardingMasks(instruction);
+    else this.output.push(instruction);
+  }
+
+  private stepValu(instruction: Instruction): void {
+    const { byValus, byTrans } = this;
+    const { opcode, dual } = instruction;
+    if (opcode.traits & Trait.CrossLane || opcode.format === Format.Vopc || this.flags)
+      this.separatePermlane(instruction);
+    if (byValus.hasMarks() && (this.readsFreshTrans(instruction) || (dual && this.readsFreshTrans(dual))))
+      this.waitForValus();
+    if (this.isWave64) this.guardForwarding(instruction);
+    byValus.tick(1);
+    if (opcode.traits & Trait.Transcendental && this.hasTransHazard) {
+      byTrans.tick(1);
+      byValus.markRegisters(instruction.defs[0], 0);
+      byTrans.markRegisters(instruction.defs[0], 0);
+    }
+  }
+
+  private readsFreshTrans({ uses }: Instruction): boolean {
+    return this.byValus.youngest(uses, 0) < VALUS_AFTER_TRANS && this.byTrans.youngest(uses, 0) < TRANS_AFTER_TRANS;
+  }
+
+  private waitForValus(): void {
+    this.output.push(control(s_waitcnt_depctr, Depctr.None & ~Depctr.VaVdst));
+    this.settle();
+  }
+
+  private settle(): void {
+    this.byValus.forgetAll();
+    this.byTrans.forgetAll();
+    this.forwarded.forgetAll();
+  }
+
+  private recordExecWrite(): void {
+    const { forwarded } = this;
+    if (!forwarded.hasMarks()) return;
+    for (let register = Register.V0; register < Register.End; register++) {
+      if (forwarded.ageOf(WRITTEN + register) > BETWEEN_WRITES) continue;
+      forwarded.mark(BEFORE_EXEC + register);
+      forwarded.mark(Register.Exec);
+    }
+  }
+
+  /** A VALU must not read one fresh result from before a scalar write of exec and another from after it. */
+  private guardForwarding({ defs, uses }: Instruction): void {
+    const { forwarded } = this;
+    if (
+      forwarded.youngest(uses, BEFORE_EXEC) < FORWARDING_WINDOW &&
+      forwarded.youngest(uses, AFTER_EXEC) <= BEFORE_READ
+    ) {
+      this.waitForValus();
+    }
+    const followsExec = forwarded.ageOf(Register.Exec) <= BETWEEN_WRITES;
+    forwarded.tick(1);
+    for (const def of defs) {
+      if (def.bank !== Bank.Vector) continue;
+      forwarded.markRegisters(def, WRITTEN);
+      if (followsExec) forwarded.markRegisters(def, AFTER_EXEC);
+    }
+  }
+
+  /** Rewriting a register that a VALU has just used as a lane mask needs a wait before anything reads it. */
+  private addGuardingMasks(instruction: Instruction): void {
+    const { masks } = this;
+    const { opcode, defs, uses } = instruction;
+    const rewrites = opcode.format !== Format.Smem && masks.youngest(defs, 0) < LONG_AGO;
+    this.output.push(instruction);
+    if (rewrites && !leavesFunction(opcode)) {
+      const byValu = names(defs, Register.Vcc, 2) ? Depctr.VaVcc : Depctr.VaSdst;
+      const byAssembly = Depctr.SaSdst | Depctr.VaVcc | Depctr.VaSdst;
+      const counters = opcode === PSEUDO.p_asm ? byAssembly : isValu(opcode) ? byValu : Depctr.SaSdst;
+      this.output.push(control(s_waitcnt_depctr, Depctr.None & ~counters));
+      for (const def of defs) for (let i = 0; i < def.size; i++) masks.unmark(def.register + i);
+    }
+    if (!isValu(opcode)) return;
+    if (uses.some(isMaskRegister) && masks.youngest(uses, 0) === LONG_AGO) masks.forgetAll();
+    uses.forEach((use, i) => {
+      if (opcode.useTypes[i] === DataType.Mask && isMaskRegister(use)) masks.markRegisters(use, 0);
+    });
+  }
+}
+
+/** The mask hazard can put a wait after s_getpc_b64, which moves the literals that count from there. */
+export function correctPcOffsets({ blocks }: MachineFunction): void {
+  for (const { instructions } of blocks) {
+    let moved = 0;
+    for (const instruction of instructions) {
+      if (instruction.opcode === OPCODES.s_getpc_b64) moved = 0;
+      else if (instruction.opcode === s_waitcnt_depctr) moved += 4;
+      else if (moved && instruction.uses.some((use) => use.symbol?.relocation.includes('rel32'))) {
+        instruction.uses = instruction.uses.map((use) =>
+          use.symbol ? symbolOperand({ ...use.symbol, addend: use.symbol.addend + moved }) : use,
+        );
+      }
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// The metadata that tells an HSA runtime how to launch each kernel.
+import { type Global, type Metadata, type Module, textAttribute } from '../../ir/module.ts';
+import { type Descriptor, totalSgprs } from '../../object/descriptor.ts';
+import type { MetadataMap } from '../../object/metadata.ts';
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { targetIdOf } from '../../target/target-id.ts';
+import type { Usage } from '../mir/function.ts';
+import type { ArgumentSegment } from './kernel-arguments.ts';
+import { symbolName } from './symbols.ts';
+
+const listOf = (node: Metadata | undefined): readonly Metadata[] => (typeof node === 'object' && node ? node : []);
+
+function numbersOf(node: Metadata | undefined, count: number): number[] | undefined {
+  const numbers = listOf(node).filter((entry) => typeof entry === 'number');
+  return numbers.length === count ? numbers : undefined;
+}
+
+export interface KernelFacts {
+  readonly usage: Usage;
+  readonly descriptor: Descriptor;
+  readonly segment: ArgumentSegment;
+}
+
+export function kernelMetadata(kernel: Global, facts: KernelFacts, module: Module, target: Target): MetadataMap {
+  const { usage, descriptor, segment } = facts;
+  const attributes = kernel.attributes.function;
+  const isV5 = target.codeObjectVersion >= 5;
+  const version = numbersOf(module.metadata.get('opencl.ocl.version')?.[0], 2);
+  return {
+    '.name': kernel.name,
+    '.symbol': `${symbolName(kernel)}.kd`,
+    '.language': version && 'OpenCL C',
+    '.language_version': version,
+    '.kind': attributes.has('device-init') ? 'init' : attributes.has('device-fini') ? 'fini' : undefined,
+    '.device_enqueue_symbol': textAttribute(attributes, 'runtime-handle'),
+    '.args': segment.args,
+    '.kernarg_segment_size': segment.size,
+    '.kernarg_segment_align': segment.alignment,
+    '.group_segment_fixed_size': descriptor.group_segment_fixed_size,
+    '.private_segment_fixed_size': usage.scratchBytes,
+    '.uses_dynamic_stack': isV5 ? usage.dynamicStack : undefined,
+    '.reqd_workgroup_size': numbersOf(kernel.metadata.get('reqd_work_group_size'), 3),
+    '.workgroup_size_hint': numbersOf(kernel.metadata.get('work_group_size_hint'), 3),
+    '.uniform_work_group_size': isV5 && textAttribute(attributes, 'uniform-work-group-size') === 'true' ? 1 : undefined,
+    '.max_flat_workgroup_size': target.maxWorkgroupSize,
+    '.wavefront_size': target.waveSize,
+    '.workgroup_processor_mode':
+      isV5 && target.generation >= Generation.Gfx10 ? descriptor.workgroup_processor_mode : undefined,
+    '.sgpr_count': totalSgprs(descriptor, target),
+    '.vgpr_count': usage.vgprs,
+    '.sgpr_spill_count': usage.spilledSgprs,
+    '.vgpr_spill_count': usage.spilledVgprs,
+  };
+}
+
+export function moduleMetadata(kernels: MetadataMap[], module: Module, target: Target): MetadataMap {
+  const formats = module.metadata.get('llvm.printf.fmts')?.flatMap(listOf);
+  return {
+    'amdhsa.kernels': kernels,
+    'amdhsa.printf': formats?.filter((format) => typeof format === 'string'),
+    'amdhsa.target': targetIdOf(target),
+    'amdhsa.version': [1, target.codeObjectVersion >= 5 ? 2 : 1],
+  };
+}

@@ -1,0 +1,156 @@
+// What an entry point needs from the hardware, counting everything that it may call.
+import type { Global, Module } from '../../ir/module.ts';
+import { completeDescriptor, type Descriptor, impliedUserSgprs } from '../../object/descriptor.ts';
+import { errorAt } from '../../stream/diagnostic.ts';
+import { addressableSgprs, maxWavesOf, minWavesOf, vgprBudget } from '../../target/occupancy.ts';
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { Input, type Usage } from '../mir/function.ts';
+import { aliaseeOf } from './symbols.ts';
+
+/** Where the runtime cannot be told of a dynamic stack, llc's guesses at its size stand in. */
+const ASSUMED_CALL_STACK = 16384;
+const ASSUMED_ALLOCA_STACK = 4096;
+/** A function with no attributes must fit a workgroup of this many work-items on four SIMDs. */
+const DEFAULT_LANES_PER_SIMD = 1024 / 4;
+const INSTRUCTION_LINE = 128;
+const MAX_PREFETCHED_LINES = 63;
+const KEEP_DENORMALS = 3;
+
+/** The usage of each function that has been emitted, by name. */
+export type Usages = ReadonlyMap<string, Usage>;
+
+function calleesOf(usage: Usage, module: Module): string[] {
+  const direct = usage.callees.map((name) => {
+    const global = module.globals.get(name);
+    return global?.kind === 'alias' ? aliaseeOf(global).global.name : name;
+  });
+  if (!usage.callsIndirectly) return direct;
+  const pointed = [...module.globals.values()].filter((global) => global.addressTaken && global.kind === 'function');
+  return [...direct, ...pointed.map((global) => global.name)];
+}
+
+export interface Closure {
+  /** The root's usage, raised to cover its callees. */
+  readonly usage: Usage;
+  /** Some callee that the module defines has not been emitted yet, and counts as an external one. */
+  readonly isPartial: boolean;
+}
+
+/** Registers are the most that any function takes, and the stack is the deepest chain of frames without a cycle. */
+export function closureOf(root: string, own: Usage, usages: Usages, module: Module, target: Target): Closure {
+  const total = { ...own };
+  const depths = new Map([[root, -1]]);
+  const path = [{ name: root, usage: own, pending: calleesOf(own, module), deepest: 0 }];
+  let callsUnknown = own.callsIndirectly;
+  let recurses = false;
+  let isPartial = false;
+  for (let frame = path.at(-1); frame; frame = path.at(-1)) {
+    const name = frame.pending.at(-1);
+    if (name === undefined) {
+      depths.set(frame.name, (total.scratchBytes = frame.usage.scratchBytes + frame.deepest));
+      path.pop();
+      continue;
+    }
+    const usage = usages.get(name);
+    const depth = depths.get(name);
+    if (usage && depth === undefined) {
+      depths.set(name, -1);
+      path.push({ name, usage, pending: calleesOf(usage, module), deepest: 0 });
+      total.sgprs = Math.max(total.sgprs, usage.sgprs);
+      total.vgprs = Math.max(total.vgprs, usage.vgprs);
+      total.vcc ||= usage.vcc;
+      total.flatScratch ||= usage.flatScratch;
+      total.dynamicStack ||= usage.dynamicStack;
+      callsUnknown ||= usage.callsIndirectly;
+      continue;
+    }
+    frame.pending.pop();
+    frame.deepest = Math.max(frame.deepest, depth ?? 0);
+    recurses ||= depth === -1;
+    callsUnknown ||= !usage;
+    isPartial ||= !usage && module.globals.get(name)?.defined === true;
+  }
+
+  if (callsUnknown) {
+    const waves = Math.max(minWavesOf(target), DEFAULT_LANES_PER_SIMD / target.waveSize);
+    total.vgprs = Math.max(total.vgprs, vgprBudget(target, waves));
+    total.sgprs = Math.max(total.sgprs, addressableSgprs(target));
+    total.vcc = total.flatScratch = true;
+  }
+  if (target.os !== 'amdhsa' || target.codeObjectVersion < 5) {
+    total.scratchBytes +=
+      (callsUnknown || recurses ? ASSUMED_CALL_STACK : 0) + (total.dynamicStack ? ASSUMED_ALLOCA_STACK : 0);
+  }
+  total.dynamicStack ||= callsUnknown || recurses;
+  return { usage: total, isPartial };
+}
+
+/** A wave's scratch is counted in blocks of this many bytes, in a field of limited width. */
+export const scratchBlockBytes = (target: Target): number => (target.generation >= Generation.Gfx11 ? 256 : 1024);
+
+export function checkScratch(global: Global, bytes: number, target: Target): void {
+  const maxBlocks = 2 ** (target.generation >= Generation.Gfx11 ? 15 : 13) - 1;
+  const limit = (maxBlocks * scratchBlockBytes(target)) / target.waveSize;
+  if (bytes <= limit) return;
+  throw errorAt(
+    global.at,
+    `'${global.name}' needs ${bytes} bytes of scratch per work-item, but ${target.name} has ${limit}`,
+  );
+}
+
+/** "amdgpu-waves-per-eu" can limit the waves, and the only way to tell the hardware is to take more registers. */
+function leastVgprs(target: Target): number {
+  const waves = maxWavesOf(target);
+  const forOneMore = target.maxWaves === waves ? vgprBudget(target, waves + 1) : Infinity;
+  return forOneMore < vgprBudget(target, waves) ? forOneMore + 1 : 1;
+}
+
+export interface Sizes {
+  readonly ldsBytes: number;
+  readonly kernargBytes: number;
+  readonly codeBytes: number;
+}
+
+export function describeEntryPoint(usage: Usage, sizes: Sizes, target: Target): Descriptor {
+  const has = (input: Input): number => Number((usage.inputs & input) !== 0);
+  const usesScratch = has(Input.PrivateSegmentWaveOffset) || Number(usage.scratchBytes > 0 || usage.dynamicStack);
+  const lastWorkItemId = has(Input.WorkItemIdZ) ? 2 : has(Input.WorkItemIdY);
+  const pointers = {
+    user_sgpr_private_segment_buffer: has(Input.PrivateSegmentBuffer),
+    user_sgpr_dispatch_ptr: has(Input.DispatchPtr),
+    user_sgpr_queue_ptr: has(Input.QueuePtr),
+    user_sgpr_kernarg_segment_ptr: has(Input.KernargPtr),
+    user_sgpr_dispatch_id: has(Input.DispatchId),
+    user_sgpr_flat_scratch_init: has(Input.FlatScratchInit),
+  };
+  const userSgprs = Math.max(usage.userSgprs, impliedUserSgprs(pointers));
+  const systemSgprs = has(Input.WorkGroupIdX) + has(Input.WorkGroupIdY) + has(Input.WorkGroupIdZ) + usesScratch;
+  // The hardware writes its inputs whether or not the code reads them.
+  const preloadedSgprs = target.generation < Generation.Gfx10 ? userSgprs + systemSgprs : 0;
+  const preloadedVgprs = target.generation < Generation.Gfx11 ? lastWorkItemId + 1 : 1;
+  const fields = {
+    ...pointers,
+    group_segment_fixed_size: sizes.ldsBytes,
+    private_segment_fixed_size: usage.scratchBytes,
+    kernarg_size: sizes.kernargBytes,
+    user_sgpr_count: userSgprs,
+    uses_dynamic_stack: Number(usage.dynamicStack && target.codeObjectVersion >= 5),
+    system_sgpr_private_segment_wavefront_offset: usesScratch,
+    enable_private_segment: usesScratch,
+    system_sgpr_workgroup_id_x: has(Input.WorkGroupIdX),
+    system_sgpr_workgroup_id_y: has(Input.WorkGroupIdY),
+    system_sgpr_workgroup_id_z: has(Input.WorkGroupIdZ),
+    system_vgpr_workitem_id: lastWorkItemId,
+    next_free_vgpr: Math.max(usage.vgprs, preloadedVgprs, leastVgprs(target)),
+    next_free_sgpr: Math.max(usage.sgprs, preloadedSgprs),
+    reserve_vcc: Number(usage.vcc),
+    reserve_flat_scratch: Number(usage.flatScratch && target.generation < Generation.Gfx10),
+    float_denorm_mode_32: target.f32Denormals ? KEEP_DENORMALS : 0,
+    float_denorm_mode_16_64: target.f64Denormals ? KEEP_DENORMALS : 0,
+    ieee_mode: Number(target.ieeeMode),
+    forward_progress: Number(target.os === 'amdhsa'),
+    inst_pref_size: Math.min(Math.ceil(sizes.codeBytes / INSTRUCTION_LINE), MAX_PREFETCHED_LINES),
+  };
+  return completeDescriptor(fields, target);
+}
