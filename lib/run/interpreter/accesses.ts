@@ -1,0 +1,256 @@
+// Translates addresses, allocas, loads, stores and block copies.
+import { narrowBytesOf, spaceOf } from '../../ir/access.ts';
+import { operationOf } from '../../ir/function.ts';
+import type { DataLayout } from '../../ir/layout.ts';
+import { Op } from '../../ir/ops.ts';
+import { AddressSpace, I8, integerType, type Type, TypeKind } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Fault } from '../launch/errors.ts';
+import { type Bits, type Cell, fromBigInt, isExact, repack, signedOf, unsignedOf } from './cells.ts';
+import { type Emitter, gather, operandsOf, type Slots } from './emitter.ts';
+import { PLAIN_STORE } from './races.ts';
+import { Mark, type Region } from './storage.ts';
+import type { Thread } from './thread.ts';
+
+/** The most that the stack arguments of one call take. */
+const OUTGOING_BYTES = 8192;
+const BUFFER_ALIGNMENT = 256;
+
+/** A scalar in memory, or a whole vector whose elements are not whole bytes. */
+interface Member {
+  readonly offset: number;
+  readonly type: Type;
+  readonly bits: number;
+}
+
+function membersOf(type: Type, layout: DataLayout, offset = 0): Member[] {
+  const { kind, element, count, fields } = type;
+  if (kind === TypeKind.Struct)
+    return fields.flatMap((field, index) => membersOf(field, layout, offset + layout.offsetOf(type, index)));
+  const packed = kind === TypeKind.Vector && element.bits % 8 !== 0;
+  if (packed || (kind !== TypeKind.Vector && kind !== TypeKind.Array))
+    return [{ offset, type, bits: layout.bitsOf(type) }];
+  const stride = kind === TypeKind.Vector ? layout.bitsOf(element) / 8 : layout.sizeOf(element);
+  return Array.from({ length: count }, (_, index) => membersOf(element, layout, offset + index * stride)).flat();
+}
+
+/** Gives a function that reads the cells of a value of `type` from a region. */
+export function valueReader(type: Type, layout: DataLayout, legal: boolean): (from: Region, start: number) => Cell[] {
+  const members = membersOf(type, layout);
+  return (region, start) => {
+    const cells: Cell[] = [];
+    for (let i = 0; i < members.length; i++) {
+      const { offset, type, bits } = members[i];
+      const cell = legal ? region.readBits(start + offset, bits) : region.read(start + offset, type, bits);
+      if (type.count) cells.push(...repack([cell], bits, type.element.bits, type.count));
+      else cells.push(cell);
+    }
+    return cells;
+  };
+}
+
+/** Gives a function that finds the region of an access, and leaves its offset in `storage.offset`. */
+export function locator(e: Emitter, access: Value, size: number, writing: boolean) {
+  const space = e.legal ? spaceOf(access) : access.args[0].type.space;
+  const [address] = e.slotsOf(access.args[0]);
+  const alignment = e.legal || access.op === Op.Call ? 1 : Math.min(access.imm, BUFFER_ALIGNMENT);
+  return (cells: readonly Cell[], thread: Thread): Region => {
+    const { storage } = thread;
+    const region = storage.locate(thread, space, cells[address], size, writing);
+    if (storage.races && storage.offset % alignment)
+      throw new Fault(`undefined behaviour: the address is not aligned to ${alignment}`);
+    return region;
+  };
+}
+
+const accessedType = (e: Emitter, access: Value, type: Type): Type =>
+  e.legal && narrowBytesOf(access) ? integerType(8 * narrowBytesOf(access)) : type;
+
+function load(e: Emitter, value: Value): Slots {
+  const type = accessedType(e, value, value.type);
+  const size = e.target.layout.storeSizeOf(type);
+  const locate = locator(e, value, size, false);
+  const read = valueReader(type, e.target.layout, e.legal);
+  const results = e.fresh(value.type);
+  e.step((cells, thread) => {
+    const region = locate(cells, thread);
+    const { offset } = thread.storage;
+    const reliable = region.history?.read(offset, size, thread.stamp) ?? true;
+    const values = read(region, offset);
+    for (let i = 0; i < results.length; i++) cells[results[i]] = reliable ? values[i] : undefined;
+  });
+  return results;
+}
+
+/** Runs `write`, and tells the region's history whether that changed anything. */
+export function recordWrite(thread: Thread, region: Region, offset: number, size: number, write: () => void): void {
+  const { history, marks } = region;
+  if (!history) return write();
+  const { bytes } = region.allocation;
+  const before: number[] = [];
+  for (let i = offset; i < offset + size; i++) before.push(bytes[i] | (marks[i] << 8));
+  write();
+  const changes = before.some((old, i) => old !== (bytes[offset + i] | (marks[offset + i] << 8)));
+  history.write(offset, size, thread.stamp, PLAIN_STORE, changes);
+}
+
+function store(e: Emitter, value: Value): Slots {
+  const { layout } = e.target;
+  const stored = accessedType(e, value, value.args[1].type);
+  const size = layout.storeSizeOf(stored);
+  const locate = locator(e, value, size, true);
+  const members = membersOf(stored, layout);
+  const slots = e.slotsOf(value.args[1]);
+  const hasPadding = stored.kind === TypeKind.Struct || stored.kind === TypeKind.Array;
+  e.step((cells, thread) => {
+    const region = locate(cells, thread);
+    const start = thread.storage.offset;
+    recordWrite(thread, region, start, size, () => {
+      if (hasPadding) region.marks.fill(Mark.Undefined, start, start + size);
+      let next = 0;
+      for (const { offset, type, bits } of members) {
+        const count = type.count || 1;
+        const cell = type.count
+          ? repack(gather(cells, slots.slice(next, next + count)), type.element.bits, bits, 1)[0]
+          : cells[slots[next]];
+        next += count;
+        region.write(start + offset, type, bits, cell);
+        if (type.kind === TypeKind.Pointer && isExact(cell) && thread.storage.isOwnAddress(type.space, cell))
+          region.marks.fill(Mark.Address, start + offset, start + offset + bits / 8);
+      }
+    });
+  });
+  return [];
+}
+
+function sizeOf(cell: Cell, what: string): number {
+  if (cell === undefined) throw new Fault(`undefined behaviour: the size of ${what} is poison or undef`);
+  return Number(unsignedOf(cell));
+}
+
+export function copyBytes(
+  thread: Thread,
+  to: AddressSpace,
+  target: Cell,
+  from: AddressSpace,
+  source: Cell,
+  size: number,
+) {
+  const { storage } = thread;
+  const origin = storage.locate(thread, from, source, size, false);
+  const start = storage.offset;
+  const reliable = origin.history?.read(start, size, thread.stamp) ?? true;
+  const region = storage.locate(thread, to, target, size, true);
+  const { offset } = storage;
+  recordWrite(thread, region, offset, size, () => {
+    region.allocation.bytes.set(origin.allocation.bytes.slice(start, start + size), offset);
+    region.marks.set(origin.marks.slice(start, start + size), offset);
+    if (!reliable) region.marks.fill(Mark.Undefined, offset, offset + size);
+  });
+}
+
+function blockOperation(e: Emitter, value: Value): Slots {
+  const [target, source, length] = operandsOf(value).map((arg) => e.slotsOf(arg)[0]);
+  const [to, from] = value.args.map((arg) => arg.type.space);
+  const sets = operationOf(value) === Op.MemSet;
+  e.step((cells, thread) => {
+    const size = sizeOf(cells[length], 'a block of memory');
+    if (size === 0) return;
+    if (!sets) return copyBytes(thread, to, cells[target], from, cells[source], size);
+    const region = thread.storage.locate(thread, to, cells[target], size, true);
+    const { offset } = thread.storage;
+    recordWrite(thread, region, offset, size, () => {
+      for (let i = 0; i < size; i++) region.write(offset + i, I8, 8, cells[source]);
+    });
+  });
+  return [];
+}
+
+function elementPointer(e: Emitter, value: Value): Slots {
+  const { layout } = e.target;
+  const [base, ...indices] = value.args;
+  const width = e.bitsOf(base.type.element);
+  const variables: { index: Value; stride: number }[] = [];
+  let fixed = 0n;
+  let type = value.detail?.type ?? I8;
+  indices.forEach((index, depth) => {
+    if (depth > 0 && type.kind === TypeKind.Struct) {
+      const field = Number(e.cells[e.slotsOf(index)[0]]);
+      fixed += BigInt(layout.offsetOf(type, field));
+      type = type.fields[field];
+      return;
+    }
+    if (depth > 0) type = type.element;
+    const stride = layout.sizeOf(type);
+    if (index.op !== Op.Constant) variables.push({ index, stride });
+    else fixed += signedOf(e.cells[e.slotsOf(index)[0]] ?? 0, index.type.bits) * BigInt(stride);
+  });
+  const adder = (bits: number, stride: number, constant: bigint) => {
+    const spare = 32 - bits;
+    const low = Number(BigInt.asIntN(32, constant));
+    const scale = BigInt(stride);
+    return width === 32 && bits <= 32
+      ? (a: Bits, b: Bits) => (Number(a) + Math.imul((Number(b) << spare) >> spare, stride) + low) | 0
+      : (a: Bits, b: Bits) => fromBigInt(BigInt(a) + signedOf(b, bits) * scale + constant, width);
+  };
+  const adders = variables.map(({ index, stride }, i) => adder(index.type.element.bits, stride, i ? 0n : fixed));
+  if (adders.length === 0) adders.push(adder(32, 0, fixed));
+  const results = e.eachElement([base, ...variables.map(({ index }) => index)], ([address, ...offsets]) =>
+    adders.reduce((sum, add, i) => e.apply(add, [sum, ...offsets.slice(i, i + 1)]), address),
+  );
+  return Array.from({ length: value.type.count || 1 }, (_, index) => results[index] ?? results[0]);
+}
+
+function allocate(e: Emitter, count: Value, size: number): Slots {
+  const [slot] = e.slotsOf(count);
+  return [
+    e.compute((cells, thread) => thread.storage.allocatePrivate(thread, size * sizeOf(cells[slot], 'an alloca'))),
+  ];
+}
+
+export function translateAccess(e: Emitter, value: Value): Slots | undefined {
+  const { args, detail, imm, aux } = value;
+  switch (operationOf(value)) {
+    case Op.Load:
+      return load(e, value);
+    case Op.Store:
+      return store(e, value);
+    case Op.MemCopy:
+    case Op.MemMove:
+    case Op.MemSet:
+      return blockOperation(e, value);
+    case Op.GetElementPtr:
+      return elementPointer(e, value);
+    case Op.Global:
+    case Op.SymbolAddress: {
+      const global = detail?.global;
+      const bits = e.bitsOf(value.type);
+      return (
+        global && [e.compute((_, { storage }) => fromBigInt(BigInt(storage.addressOf(global)) + BigInt(imm), bits))]
+      );
+    }
+    case Op.Alloca:
+      return allocate(e, args[0], e.target.layout.sizeOf(detail?.type ?? I8));
+    case Op.StackAllocate:
+      return allocate(e, args[0], 1);
+    case Op.StackSlot:
+      return e.inPrologue(() => [e.compute((_, thread) => thread.storage.allocatePrivate(thread, aux))]);
+    case Op.OutgoingStack:
+      return e.inPrologue(() => [
+        e.compute(
+          (_, thread) => (thread.frame.outgoing ||= thread.storage.allocatePrivate(thread, OUTGOING_BYTES)) + imm,
+        ),
+      ]);
+    case Op.IncomingStack:
+      return [e.compute((_, { frame }) => (frame.caller?.outgoing ?? 0) + imm)];
+    case Op.StackSave:
+      return [e.compute((_, { stack }) => stack.length)];
+    case Op.StackRestore: {
+      const [saved] = e.slotsOf(args[0]);
+      e.step((cells, { stack }) => void stack.splice(sizeOf(cells[saved], 'the restored stack')));
+      return [];
+    }
+    default:
+      return undefined;
+  }
+}

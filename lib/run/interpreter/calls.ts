@@ -1,0 +1,44 @@
+// Translates calls of functions and of inline assembly.
+import { calleeOf, operationOf } from '../../ir/function.ts';
+import { typeAttribute } from '../../ir/module.ts';
+import { Op } from '../../ir/ops.ts';
+import { AddressSpace } from '../../ir/types.ts';
+import type { InlineAsm, Value } from '../../ir/values.ts';
+import { Fault } from '../launch/errors.ts';
+import { copyBytes } from './accesses.ts';
+import { type Emitter, gather, operandsOf, type Slots } from './emitter.ts';
+
+/** Only assembly with no instructions can be interpreted. An output that is tied to an input has its value. */
+function inlineAssembly(e: Emitter, value: Value, { text, constraints }: InlineAsm): Slots {
+  if (text.replace(/;.*|s_nop \d+|v_nop\w*/g, '').trim()) throw new Fault('the interpreter cannot run inline assembly');
+  const [only] = operandsOf(value);
+  return /^=[^,]*,0(,~[^,]*)*$/.test(constraints) && only.type === value.type ? e.slotsOf(only) : e.fresh(value.type);
+}
+
+export function translateCall(e: Emitter, value: Value): Slots | undefined {
+  if (operationOf(value) !== Op.Call) return undefined;
+  const callee = calleeOf(value);
+  if (callee.detail?.asm) return inlineAssembly(e, value, callee.detail.asm);
+  const [address] = e.slotsOf(callee);
+  const operands = operandsOf(value).map((operand) => e.slotsOf(operand));
+  const registers = e.legal ? value.detail?.indices : undefined;
+  const results = e.fresh(value.type);
+  e.interrupt(({ cells }, thread) => {
+    const { storage } = thread;
+    const global = storage.functionAt(cells[address]);
+    const routine = storage.program.routineOf(global);
+    const values = operands.map((slots) => gather(cells, slots));
+    thread.call(routine, results);
+    if (registers) return thread.bind(routine.func.parameters.map(({ imm }) => values[registers.indexOf(imm)] ?? [0]));
+    global.attributes.parameters.forEach((attributes, index) => {
+      const copied = typeAttribute(attributes, 'byval');
+      if (!copied) return;
+      const size = e.target.layout.sizeOf(copied);
+      const copy = storage.allocatePrivate(thread, size);
+      copyBytes(thread, AddressSpace.Private, copy, value.args[index].type.space, values[index][0], size);
+      values[index] = [copy];
+    });
+    thread.bind(values);
+  });
+  return results;
+}

@@ -1,0 +1,261 @@
+// Float operations and conversions. Those that LLVM leaves inexact are as exact here as JavaScript's Math is.
+import { Flag, type FloatPredicate } from '../../ir/flags.ts';
+import { Op } from '../../ir/ops.ts';
+import { F32, type Type, TypeKind } from '../../ir/types.ts';
+import type { Target } from '../../target/target.ts';
+import * as float from '../float/index.ts';
+import { type Bits, type Cell, codecOf, fromBigInt, type Operation, signedOf, unsignedOf } from './cells.ts';
+import { saturate } from './integers.ts';
+
+type Formula = (a: number, b: number, c: number, format: float.FloatFormat) => number;
+
+/** How an instruction is to be read. */
+export interface FloatMode {
+  readonly target: Target;
+  /** Legal IR has the machine's bits: nothing in it is poison, and its NaNs are the default one. */
+  readonly legal: boolean;
+  readonly flags: number;
+}
+
+const roundAway = (a: number): number => (a < 0 ? -Math.round(-a) : Math.round(a));
+const power = (a: number, b: number): number => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b);
+
+// prettier-ignore
+const FORMULAS: Partial<Record<Op, Formula>> = {
+  [Op.FAdd]:         (a, b) => a + b,
+  [Op.FSub]:         (a, b) => a - b,
+  [Op.FMul]:         (a, b) => a * b,
+  [Op.FDiv]:         (a, b) => a / b,
+  [Op.FDivFast]:     (a, b) => a / b,
+  [Op.FRem]:         (a, b) => a % b,
+  [Op.Fma]:          float.fma,
+  [Op.FMulAdd]:      float.fma,
+  [Op.MinNum]:       float.minNum,
+  [Op.MaxNum]:       float.maxNum,
+  [Op.MinimumNum]:   float.minNum,
+  [Op.MaximumNum]:   float.maxNum,
+  [Op.Minimum]:      (a, b) => Math.min(a, b),
+  [Op.Maximum]:      (a, b) => Math.max(a, b),
+  [Op.Canonicalize]: (a) => a,
+  [Op.Floor]:        Math.floor,
+  [Op.Ceil]:         Math.ceil,
+  [Op.FTrunc]:       Math.trunc,
+  [Op.RoundEven]:    float.roundEven,
+  [Op.Round]:        roundAway,
+  [Op.Sqrt]:         Math.sqrt,
+  [Op.Exp]:          Math.exp,
+  [Op.Exp2]:         (a) => 2 ** a,
+  [Op.Exp10]:        (a) => 10 ** a,
+  [Op.Log]:          Math.log,
+  [Op.Log2]:         Math.log2,
+  [Op.Log10]:        Math.log10,
+  [Op.Sin]:          Math.sin,
+  [Op.Cos]:          Math.cos,
+  [Op.Pow]:          power,
+  [Op.Frexp]:        float.frexpMantissa,
+  [Op.FrexpMant]:    float.frexpMantissa,
+  [Op.Rcp]:          (a, _b, _c, format) => float.rcp(a, format),
+  [Op.Rsq]:          (a, _b, _c, format) => float.rsq(a, format),
+  [Op.RsqClamp]:     (a, _b, _c, format) => float.clampToFinite(float.rsq(a, format), format),
+  [Op.NativeSqrt]:   (a, _b, _c, format) => float.sqrt(a, format),
+  [Op.NativeExp2]:   (a, _b, _c, format) => float.exp2(a, format),
+  [Op.NativeLog2]:   (a, _b, _c, format) => float.log2(a, format),
+  [Op.NativeSin]:    (a, _b, _c, format) => float.sin(a, format),
+  [Op.NativeCos]:    (a, _b, _c, format) => float.cos(a, format),
+  [Op.Fract]:        (a, _b, _c, format) => float.fract(a, format),
+  [Op.FMed3]:        float.med3,
+  [Op.FMad]:         float.mad,
+  [Op.FMulLegacy]:   float.mulLegacy,
+  [Op.DivFixup]:     float.divFixup,
+  [Op.CubeId]:       float.cubeId,
+  [Op.CubeMa]:       float.cubeMa,
+  [Op.CubeSc]:       float.cubeSc,
+  [Op.CubeTc]:       float.cubeTc,
+};
+
+/** Reads and writes one float type as an instruction does: flushing, and turning what its flags rule out into poison. */
+export class FloatUnit {
+  readonly format: float.FloatFormat;
+  /** Without flushing. */
+  readonly exact: (bits: Bits) => number;
+  readonly read: (bits: Bits) => number;
+  readonly write: (value: number) => Cell;
+
+  constructor(
+    readonly type: Type,
+    readonly mode: FloatMode,
+  ) {
+    const { format, read, write } = codecOf(type);
+    const { target, legal, flags } = mode;
+    const keeps = flags & Flag.KeepDenormals || (type === F32 ? target.f32Denormals : target.f64Denormals);
+    const rounded = keeps ? write : (value: number) => write(float.flush(format.round(value), format));
+    this.format = format;
+    this.exact = read;
+    this.read = keeps ? read : (bits) => float.flush(read(bits), format);
+    this.write = legal ? rounded : (value) => (value === value ? rounded(value) : NaN);
+  }
+
+  isSignalling(bits: Bits): boolean {
+    const value = this.exact(bits);
+    return value !== value && bits === bits && !((unsignedOf(bits) >> BigInt(this.format.precision - 2)) & 1n);
+  }
+}
+
+/** Applies `nnan` and `ninf`. `types` are those of the operands, then that of the result. */
+export function withFastMath(operation: Operation, types: readonly Type[], { legal, flags }: FloatMode): Operation {
+  if (legal || !(flags & (Flag.NoNaNs | Flag.NoInfs))) return operation;
+  const isRuledOut = (cell: Cell, type: Type): boolean => {
+    if (cell === undefined || type.kind !== TypeKind.Float) return false;
+    const value = codecOf(type).read(cell);
+    return !Number.isFinite(value) && (flags & (value === value ? Flag.NoInfs : Flag.NoNaNs)) !== 0;
+  };
+  return (a, b, c, d) => {
+    const result = operation(a, b, c, d);
+    const cells = [...[a, b, c, d].slice(0, types.length - 1), result];
+    return cells.some((cell, index) => isRuledOut(cell, types[index])) ? undefined : result;
+  };
+}
+
+/** These touch the sign bit alone. */
+function signOperation(op: Op, width: number): Operation {
+  const wideSign = 1n << 63n;
+  const sign = 1 << (width - 1);
+  const flip = (a: Bits): Bits => (typeof a === 'bigint' ? a ^ wideSign : a === a ? a ^ sign : a);
+  const isNegative = (a: Bits): boolean => (typeof a === 'bigint' ? a >= wideSign : (a & sign) !== 0);
+  if (op === Op.FNeg) return flip;
+  if (op === Op.FAbs) return (a) => (isNegative(a) ? flip(a) : a);
+  return (a, b) => (b !== b && a === a ? undefined : isNegative(a) === isNegative(b) ? a : flip(a));
+}
+
+function toInteger(op: Op, unit: FloatUnit, bits: number): Operation {
+  const signed = op !== Op.FpToUi && op !== Op.FpToUiSat;
+  const saturates = unit.mode.legal || op === Op.FpToUiSat || op === Op.FpToSiSat;
+  const round = op === Op.LRound ? roundAway : op === Op.LRint ? float.roundEven : Math.trunc;
+  const limit = 2 ** (bits - Number(signed));
+  return (a) => {
+    const value = round(unit.read(a));
+    if (value < limit && value >= (signed ? -limit : 0)) return fromBigInt(BigInt(value), bits);
+    if (!saturates) return undefined;
+    return fromBigInt(value === value ? saturate(BigInt(Math.sign(value)) << BigInt(bits), bits, signed) : 0n, bits);
+  };
+}
+
+export function integerToFloat(signed: boolean, bits: number, { write, format, mode }: FloatUnit): Operation {
+  const refusesNegative = !mode.legal && mode.flags & Flag.NonNegative;
+  return (a) => {
+    if (refusesNegative && signedOf(a, bits) < 0n) return undefined;
+    if (typeof a === 'number') return write(signed ? (a << (32 - bits)) >> (32 - bits) : a >>> 0);
+    return write(float.roundInteger(signed ? signedOf(a, bits) : a, format));
+  };
+}
+
+export function floatComparison(predicate: FloatPredicate, { read }: FloatUnit): Operation {
+  return (a, b) => {
+    const x = read(a);
+    const y = read(b);
+    return (predicate >> (x === y ? 0 : x > y ? 1 : x < y ? 2 : 3)) & 1;
+  };
+}
+
+function classTest(unit: FloatUnit): Operation {
+  return (a, b) => {
+    const mask = Number(b);
+    // A computed NaN may be a signalling operand passed through.
+    if (a !== a) return (mask & 1) === ((mask >> 1) & 1) ? mask & 1 : undefined;
+    return Number((float.classBit(unit.exact(a), unit.format, unit.isSignalling(a)) & mask) !== 0);
+  };
+}
+
+/** What a signalling NaN does to these is LLVM's to choose; the bare instruction passes it on in IEEE mode. */
+function minOrMax(plain: Operation, unit: FloatUnit): Operation {
+  const { legal, target } = unit.mode;
+  if (legal && !target.ieeeMode) return plain;
+  const result = legal ? unit.write(NaN) : undefined;
+  return (a, b, c, d) => (unit.isSignalling(a) || unit.isSignalling(b) ? result : plain(a, b, c, d));
+}
+
+/** `types` are the scalar types of the operands, of which the first is the unit's. */
+export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], result: Type): Operation | undefined {
+  const { read, exact, write, format, mode } = unit;
+  const formula = FORMULAS[op];
+  if (formula) {
+    const plain: Operation =
+      types.length === 1
+        ? (a) => write(formula(read(a), 0, 0, format))
+        : (a, b, c) => write(formula(read(a), read(b), types.length > 2 ? read(c) : 0, format));
+    return op === Op.MinNum || op === Op.MaxNum ? minOrMax(plain, unit) : plain;
+  }
+  const exponent = (b: Bits): number => Math.max(-(2 ** 31), Math.min(Number(signedOf(b, types[1].bits)), 2 ** 31));
+  // The steps of a division keep denormals in any mode.
+  const unflushed = (): FloatUnit => new FloatUnit(unit.type, { ...mode, flags: Flag.KeepDenormals });
+  switch (op) {
+    case Op.FNeg:
+    case Op.FAbs:
+    case Op.CopySign:
+      return signOperation(op, format.bits);
+    case Op.FpExt:
+    case Op.FpTrunc: {
+      const other = new FloatUnit(result, mode);
+      return (a) => other.write(read(a));
+    }
+    case Op.ToFp16: {
+      return (a) => (mode.legal || exact(a) === exact(a) ? float.halfToBits(read(a)) : undefined);
+    }
+    case Op.FpToSi:
+    case Op.FpToUi:
+    case Op.FpToSiSat:
+    case Op.FpToUiSat:
+    case Op.LRound:
+    case Op.LRint:
+      return toInteger(op, unit, result.bits);
+    case Op.IsFpClass:
+      return classTest(unit);
+    case Op.Ldexp:
+      return (a, b) => write(float.ldexp(read(a), exponent(b), format));
+    case Op.PowI:
+      return (a, b) => write(power(read(a), exponent(b)));
+    case Op.FrexpExp:
+      return (a) => fromBigInt(BigInt(float.frexpExponent(read(a))), result.bits);
+    case Op.TrigPreop:
+      return (a, b) => write(float.trigPreop(exact(a), Number(b)));
+    case Op.DivScale: {
+      const { write } = unflushed();
+      if (mode.legal) return (a, b, c) => write(float.divScale(exact(a), exact(b), exact(c), format));
+      return (a, b, first) => write(float.divScale(exact(first ? a : b), exact(b), exact(a), format));
+    }
+    case Op.DivFmas: {
+      const { write } = unflushed();
+      return (a, b, c, flag) => write(float.divFmas(exact(a), exact(b), exact(c), flag !== 0, format));
+    }
+    case Op.CvtPkRtz:
+      return (a, b) => (mode.legal || isOrdered(read(a), read(b)) ? float.packRtz(read(a), read(b)) : undefined);
+    case Op.CvtPkNormI16:
+      return (a, b) => float.packNormI16(read(a), read(b));
+    case Op.CvtPkNormU16:
+      return (a, b) => float.packNormU16(read(a), read(b));
+    case Op.CvtPkU8:
+      return (a, b, c) => float.packU8(read(a), Number(b), Number(c));
+    default:
+      return undefined;
+  }
+}
+
+const isOrdered = (a: number, b: number): boolean => a === a && b === b;
+
+/** The second result of `llvm.frexp` or of a `DivScale`. */
+export function secondFloatResult(op: Op, unit: FloatUnit, bits: number): Operation | undefined {
+  const { exact, read, format, mode } = unit;
+  if (op === Op.Frexp)
+    return (a) => (Number.isFinite(read(a)) ? fromBigInt(BigInt(float.frexpExponent(read(a))), bits) : undefined);
+  if (op !== Op.DivScale) return undefined;
+  return (a, b, c) => Number(float.divScaleFlag(exact(b), exact(mode.legal ? c : a), format));
+}
+
+/** v_dot2_f32_f16, on two words of halves. */
+export function dot2({ read, write }: FloatUnit): Operation {
+  const half = (word: Bits, index: number): number => float.halfFromBits(Number(word) >>> (16 * index));
+  return (a, b, c, clamp) => {
+    const sum = half(a, 0) * half(b, 0) + half(a, 1) * half(b, 1) + read(c);
+    return write(clamp ? Math.max(0, Math.min(sum || 0, 1)) : sum);
+  };
+}

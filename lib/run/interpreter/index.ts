@@ -1,0 +1,113 @@
+// Runs IR, parsed or legal, on the launches that the simulator takes. It shares no code with the compiler's folding.
+import type { Func } from '../../ir/function.ts';
+import { type Global, isEntryPoint, type Module } from '../../ir/module.ts';
+import type { Target } from '../../target/target.ts';
+import { DEFAULT_STEP_LIMIT, type Engine, type Outcome, type RunOptions } from '../launch/answer.ts';
+import { Dispatch, localId } from '../launch/dispatch.ts';
+import { Fault } from '../launch/errors.ts';
+import { type Launch, volumeOf } from '../launch/launch.ts';
+import { chooseKernel } from '../launch/signature.ts';
+import type { Choice } from './emitter.ts';
+import { checkConvention, parameterReader, recordResults, signatureOf } from './entry.ts';
+import type { Routine } from './routine.ts';
+import { Mark, type Races, Storage } from './storage.ts';
+import { Thread } from './thread.ts';
+import { translate } from './translate.ts';
+import { runWorkgroup } from './workgroup.ts';
+
+/** A module whose bodies are made when they are first run. */
+export interface Source {
+  readonly module: Module;
+  /** Whether the bodies are legal IR. */
+  readonly legal: boolean;
+  bodyOf(global: Global): Func;
+  targetOf(global: Global): Target;
+}
+
+export interface InterpreterOptions {
+  /**
+   * Makes the run fit to be compared with machine code: open operations follow these choices, and what rests on a
+   * data race or on the interpreter's own addresses is undefined.
+   */
+  readonly choices?: (func: Func, target: Target) => Choice;
+}
+
+export interface Interpretation extends Outcome {
+  readonly storage: Storage;
+}
+
+export class Interpreter implements Engine {
+  private readonly entries: ReadonlyMap<string, Global>;
+  private readonly plain = new Map<Global, Routine>();
+  private readonly traced = new Map<Global, Routine>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly options: InterpreterOptions = {},
+  ) {
+    this.entries = new Map([...source.module.globals].filter(([, global]) => global.defined && isEntryPoint(global)));
+  }
+
+  run(launch: Launch, options: RunOptions = {}): Interpretation {
+    const races: Races | undefined = this.options.choices && new Map();
+    const first = this.runOnce(launch, options, races);
+    const racy = [...(races?.values() ?? [])].some((bytes) => bytes.some(Boolean));
+    return racy ? this.runOnce(launch, { ...options, trace: undefined }, races) : first;
+  }
+
+  private runOnce(
+    launch: Launch,
+    { trace, stepLimit = DEFAULT_STEP_LIMIT }: RunOptions,
+    races?: Races,
+  ): Interpretation {
+    const { module, legal } = this.source;
+    const entry = chooseKernel(launch, this.entries);
+    const target = this.source.targetOf(entry);
+    checkConvention(entry, launch);
+    const dispatch = new Dispatch(launch, signatureOf(entry, module, target));
+    const routineOf = (global: Global): Routine => this.routineOf(global, trace !== undefined);
+    const storage = new Storage({ module, target, routineOf }, entry, dispatch, races);
+    const routine = routineOf(entry);
+    const parametersOf = parameterReader(routine.func, storage, target, legal);
+    let steps = 0;
+    for (const group of dispatch.workgroups()) {
+      storage.startGroup();
+      const threads = Array.from({ length: volumeOf(group.size) }, (_, local) => {
+        const place = { localId: localId(group, local), groupId: group.id, lane: local % target.waveSize };
+        const traceItem = trace && ((line: string) => trace(`[${dispatch.globalId(group, local)}] ${line}`));
+        const thread = new Thread(routine, storage, place, traceItem);
+        thread.bind(parametersOf(dispatch.itemIndex(group, local)));
+        return thread;
+      });
+      runWorkgroup(threads, target.waveSize, stepLimit);
+      threads.forEach((thread, local) => {
+        steps += thread.steps;
+        if (launch.shader)
+          recordResults(routine.func, storage, dispatch.itemIndex(group, local), thread.returned, legal);
+      });
+    }
+    return { dispatch, storage, stats: { steps, undefinedBytes: countUndefined(dispatch, storage) } };
+  }
+
+  private routineOf(global: Global, traced: boolean): Routine {
+    const routines = traced ? this.traced : this.plain;
+    let routine = routines.get(global);
+    if (routine) return routine;
+    if (!global.defined) throw new Fault(`@${global.name} is not defined in this module`);
+    const { source, options } = this;
+    const func = source.bodyOf(global);
+    const target = source.targetOf(global);
+    routine = translate(func, { target, legal: source.legal, traced, choose: options.choices?.(func, target) });
+    routines.set(global, routine);
+    return routine;
+  }
+}
+
+function countUndefined({ buffers, results }: Dispatch, storage: Storage): number {
+  let count = 0;
+  for (const { allocation } of [...buffers.values(), ...results]) {
+    const { marks } = storage.regionOf(allocation);
+    for (let i = 0; i < allocation.size; i++) if (marks[i] === Mark.Undefined) count++;
+  }
+  return count;
+}

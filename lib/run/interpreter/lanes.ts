@@ -1,0 +1,202 @@
+// Translates the operations across the lanes of a wave. The active lanes are those that reach one together.
+import { operationOf } from '../../ir/function.ts';
+import { Op } from '../../ir/ops.ts';
+import { I1 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Generation } from '../../target/processors.ts';
+import { Fault } from '../launch/errors.ts';
+import { scalarEmitter } from './arithmetic.ts';
+import { type Cell, fromBigInt, unsignedOf } from './cells.ts';
+import { countBits } from './chip-integers.ts';
+import { type Emitter, gather, operandsOf, scatter, type Slots } from './emitter.ts';
+import { BARRIER, type Gathering, type Thread } from './thread.ts';
+
+/** LLVM numbers its integer predicates from here. */
+const FIRST_INTEGER_PREDICATE = 32;
+/** Stands for a lane whose number is poison or undef. */
+const UNKNOWN = NaN;
+
+/** One lane's view of the wave. */
+interface View {
+  readonly lane: number;
+  /** The active lanes, lowest first. */
+  readonly active: readonly number[];
+  /** An operand of this lane, or of another; undefined if that one is not active. */
+  operand(index: number, lane?: number): Cell[] | undefined;
+  /** A 32-bit operand. */
+  word(index: number, lane?: number): number;
+}
+
+/** A lane's result. `undefined` is poison. */
+type Exchange = (view: View, zeros: Cell[]) => Cell[] | undefined;
+
+/** The lane that a DPP control reads, or -1. */
+function dppSource(control: number, lane: number): number {
+  const row = lane & ~15;
+  const column = lane & 15;
+  const amount = control & 15;
+  if (control < 0x100) return (lane & ~3) | ((control >> (2 * (lane & 3))) & 3);
+  // prettier-ignore
+  switch (control < 0x130 || control >= 0x150 ? control & ~15 : control) {
+    case 0x100: return column + amount < 16 ? lane + amount : -1; // row_shl
+    case 0x110: return column >= amount ? lane - amount : -1;     // row_shr
+    case 0x120: return row | ((column - amount) & 15);            // row_ror
+    case 0x130: return lane < 63 ? lane + 1 : -1;                 // wave_shl
+    case 0x134: return (lane + 1) & 63;                           // wave_rol
+    case 0x138: return lane - 1;                                  // wave_shr
+    case 0x13c: return (lane - 1) & 63;                           // wave_ror
+    case 0x140: return lane ^ 15;                                 // row_mirror
+    case 0x141: return lane ^ 7;                                  // row_half_mirror
+    case 0x142: return row - 1;                                   // row_bcast:15
+    case 0x143: return lane >= 32 ? 31 : -1;                      // row_bcast:31
+    case 0x150: return row | amount;                              // row_share
+    case 0x160: return lane ^ amount;                             // row_xmask
+    default:    throw new Fault(`0x${control.toString(16)} is no DPP control`);
+  }
+}
+
+/** `at` is the operand that moves; the control, the row and bank masks, and `bound_ctrl` follow it. */
+function dpp(at: number): Exchange {
+  return ({ lane, operand, word }, zeros) => {
+    const old = at ? operand(0) : undefined;
+    const enabled = (word(at + 2) >> (lane >> 4)) & (word(at + 3) >> ((lane >> 2) & 3)) & 1;
+    return enabled ? (operand(at, dppSource(word(at + 1), lane)) ?? (word(at + 4) ? zeros : old)) : old;
+  };
+}
+
+function swizzleSource(pattern: number, lane: number): number {
+  if (pattern >= 0xc000) return UNKNOWN;
+  if (pattern & 0x8000) return dppSource(pattern & 0xff, lane);
+  return (lane & 32) | ((((lane & pattern) | (pattern >> 5)) ^ (pattern >> 10)) & 31);
+}
+
+/** Operands: old, source, two words of selectors, `fi`, `bound_ctrl`. */
+function permuteRows(otherRow: number): Exchange {
+  return ({ lane, active, operand, word }, zeros) => {
+    const column = (word(lane & 8 ? 3 : 2, active[0]) >> (4 * (lane & 7))) & 15;
+    return operand(1, ((lane & ~15) ^ otherRow) | column) ?? (word(4) ? undefined : word(5) ? zeros : operand(0));
+  };
+}
+
+function exchangeOf(op: Op, { waveSize, generation }: Emitter['target']): Exchange | undefined {
+  // From gfx10 on, the permutes of LDS work within 32 lanes.
+  const span = generation >= Generation.Gfx10 ? 32 : waveSize;
+  const addressed = (lane: number, address: number): number => (lane & -span) | ((address >> 2) & (span - 1));
+  const orZeros = (view: View, index: number, lane: number, zeros: Cell[]): Cell[] | undefined =>
+    Number.isNaN(lane) ? undefined : (view.operand(index, lane) ?? zeros);
+  const uniformLane = ({ word, active }: View): number =>
+    active.every((lane) => word(1, lane) === word(1)) && word(1) >>> 0 < waveSize ? word(1) : UNKNOWN;
+  switch (op) {
+    case Op.ReadFirstLane:
+      return ({ operand, active }) => operand(0, active[0]);
+    case Op.ReadLane:
+      return (view) => view.operand(0, uniformLane(view));
+    case Op.WriteLane:
+      return (view) => {
+        const lane = uniformLane(view);
+        return Number.isNaN(lane) ? undefined : lane === view.lane ? view.operand(0, view.active[0]) : view.operand(2);
+      };
+    case Op.DsBpermute:
+      return (view, zeros) =>
+        Number.isNaN(view.word(0)) ? undefined : orZeros(view, 1, addressed(view.lane, view.word(0)), zeros);
+    case Op.DsPermute:
+      return ({ lane, active, operand, word }, zeros) => {
+        if (active.some((other) => Number.isNaN(word(0, other)))) return undefined;
+        return operand(1, active.findLast((other) => addressed(other, word(0, other)) === lane) ?? -1) ?? zeros;
+      };
+    case Op.DsSwizzle:
+      return (view, zeros) => orZeros(view, 0, swizzleSource(view.word(1), view.lane), zeros);
+    case Op.MovDpp:
+      return dpp(0);
+    case Op.UpdateDpp:
+      return dpp(1);
+    case Op.MovDpp8:
+      return (view, zeros) => orZeros(view, 0, (view.lane & ~7) | ((view.word(1) >> (3 * (view.lane & 7))) & 7), zeros);
+    case Op.Permlane16:
+      return permuteRows(0);
+    case Op.PermlaneX16:
+      return permuteRows(16);
+    case Op.Permlane64:
+      return ({ lane, operand }) => operand(0, waveSize === 64 ? lane ^ 32 : lane);
+    default:
+      return undefined;
+  }
+}
+
+function exchange(e: Emitter, value: Value, apply: Exchange): Slots {
+  const operands = operandsOf(value).map((operand) => e.slotsOf(operand));
+  const results = e.fresh(value.type);
+  const poison = gather(e.cells, results);
+  const zeros = results.map(() => fromBigInt(0n, e.bitsOf(value.type.element)));
+  waitFor(e, (threads) => {
+    const active = threads.map((thread) => thread.place.lane);
+    const frames = new Map(threads.map((thread) => [thread.place.lane, thread.frame]));
+    for (const [own, frame] of frames) {
+      const operand = (index: number, lane = own): Cell[] | undefined => {
+        const cells = frames.get(lane)?.cells;
+        return cells && gather(cells, operands[index]);
+      };
+      const word = (index: number, lane = own): number => Number(operand(index, lane)?.[0] ?? UNKNOWN);
+      scatter(frame.cells, results, apply({ lane: own, active, operand, word }, zeros) ?? poison);
+    }
+  });
+  return results;
+}
+
+const waitFor = (e: Emitter, gathering: Gathering): void => e.interrupt((_, thread) => thread.wait(gathering));
+
+function ballot(e: Emitter, condition: number, bits: number): Slots {
+  const result = e.constant(undefined);
+  const voteOf = ({ frame, place }: Thread): bigint => BigInt(frame.cells[condition] ?? 0) << BigInt(place.lane);
+  waitFor(e, (threads) => {
+    const known = threads.every(({ frame }) => frame.cells[condition] !== undefined);
+    const mask = threads.reduce((votes, thread) => votes | voteOf(thread), 0n);
+    for (const { frame } of threads) frame.cells[result] = known ? fromBigInt(mask, bits) : undefined;
+  });
+  return [result];
+}
+
+function waveComparison(e: Emitter, value: Value, op: Op): Slots | undefined {
+  const [a, b, { imm }] = operandsOf(value);
+  const predicate = op === Op.ICmp ? imm - FIRST_INTEGER_PREDICATE : imm;
+  if (predicate < 0 || predicate > (op === Op.ICmp ? 9 : 15)) return e.fresh(value.type);
+  const compare = scalarEmitter(e, { op, operands: [a.type, b.type], result: I1, flags: 0, imm: predicate });
+  return compare && ballot(e, e.eachElement([a, b], compare)[0], value.type.bits);
+}
+
+/** A pure function of two operands and the lane's number. */
+function withLane(e: Emitter, value: Value, operation: (a: bigint, b: number, lane: number) => number): Slots {
+  const [a, b = a] = operandsOf(value).map((operand) => e.slotsOf(operand)[0]);
+  const lane = e.compute((_, { place }) => place.lane);
+  return [e.apply((x, y, z) => operation(unsignedOf(x), Number(y), Number(z)), [a, b, lane])];
+}
+
+const countBelow = (mask: bigint, lanes: number): number => countBits(Number(BigInt.asUintN(Math.max(lanes, 0), mask)));
+
+export function translateLanes(e: Emitter, value: Value): Slots | undefined {
+  const op = operationOf(value);
+  switch (op) {
+    case Op.Barrier:
+      waitFor(e, BARRIER);
+      return [];
+    case Op.WaveBarrier:
+      waitFor(e, () => {});
+      return [];
+    case Op.Ballot:
+      return ballot(e, e.slotsOf(value.args[0])[0], value.type.bits);
+    case Op.WaveICmp:
+      return waveComparison(e, value, Op.ICmp);
+    case Op.WaveFCmp:
+      return waveComparison(e, value, Op.FCmp);
+    case Op.InverseBallot:
+      return withLane(e, value, (mask, _, lane) => Number((mask >> BigInt(lane)) & 1n));
+    case Op.MbcntLo:
+      return withLane(e, value, (mask, base, lane) => (base + countBelow(mask, lane)) | 0);
+    case Op.MbcntHi:
+      return withLane(e, value, (mask, base, lane) => (base + countBelow(mask, lane - 32)) | 0);
+    default: {
+      const apply = exchangeOf(op, e.target);
+      return apply && exchange(e, value, apply);
+    }
+  }
+}
