@@ -62,7 +62,8 @@ class DataWriter implements ConstantData {
     if (type.kind === TypeKind.Struct) {
       return members.forEach((member, i) => this.write(member, offset + this.layout.offsetOf(type, i)));
     }
-    const width = type.kind === TypeKind.Array ? 8 * this.layout.sizeOf(type.element) : this.layout.bitsOf(type.element);
+    const width =
+      type.kind === TypeKind.Array ? 8 * this.layout.sizeOf(type.element) : this.layout.bitsOf(type.element);
     if (width % 8 === 0) return members.forEach((member, i) => this.write(member, offset + (i * width) / 8));
     const packed = members.reduceRight((bits, member) => (bits << BigInt(width)) | this.number(member), 0n);
     this.writeBits(packed, offset, this.layout.storeSizeOf(type));
@@ -117,7 +118,8 @@ class DataWriter implements ConstantData {
   private cast(value: Value): Scalar {
     const from = value.args[0].type.space;
     const source = this.evaluate(value.args[0]);
-    const isNull = !source.global && BigInt.asIntN(value.args[0].type.bits, source.bits) === BigInt(nullAddressOf(from));
+    const isNull =
+      !source.global && BigInt.asIntN(value.args[0].type.bits, source.bits) === BigInt(nullAddressOf(from));
     if (isNull) return { bits: BigInt(nullAddressOf(value.type.space)) };
     // The flat address of LDS or scratch is known only while a kernel runs.
     return nullAddressOf(from) === 0 ? source : this.refuse(value);

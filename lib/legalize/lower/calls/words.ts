@@ -1,0 +1,63 @@
+// Converts between a value's parts and the words that the calling convention passes.
+import { lowMask } from '../../../analysis/known-bits.ts';
+import { type AttributeSet, textAttribute, typeAttribute } from '../../../ir/module.ts';
+import { F32, I1, I32, type Type, TypeKind } from '../../../ir/types.ts';
+import type { Value } from '../../../ir/values.ts';
+import { Passing, passingOf, RESULT_VGPRS, wordsToPass } from '../../../target/calling-convention.ts';
+import { convertFloat } from '../arithmetic/conversions.ts';
+import { resize } from '../arithmetic/integers.ts';
+import type { Lowering, Parts } from '../context.ts';
+import { fromWords, partsOfWords, toWords, wordsOfParts } from '../values/bits.ts';
+import { membersOf, partTypeOf, wordsIn } from '../values/shape.ts';
+
+const CONVENTIONS = ['ccc', 'fastcc', 'coldcc', 'spir_func'];
+
+export const isCallable = (convention: string): boolean => CONVENTIONS.includes(convention);
+
+export const wordCountOf = (cx: Lowering, type: Type): number =>
+  membersOf(cx, type).reduce((count, member) => count + wordsToPass(member.type, cx.target), 0);
+
+/** Such a result is stored through a private pointer, which comes before the other arguments. */
+export const returnsInMemory = (cx: Lowering, type: Type): boolean => wordCountOf(cx, type) > RESULT_VGPRS;
+
+/** The size and alignment of the copy that a `byval` argument puts on the stack. */
+export function copyOf(cx: Lowering, attributes: AttributeSet): { size: number; alignment: number } | undefined {
+  const type = typeAttribute(attributes, 'byval');
+  if (!type) return undefined;
+  const alignment = Number(textAttribute(attributes, 'align') ?? cx.layout.alignmentOf(type));
+  return { size: cx.layout.sizeOf(type), alignment };
+}
+
+function memberToWords(cx: Lowering, parts: Parts, type: Type, attributes: AttributeSet): Parts {
+  const { b } = cx;
+  const passing = passingOf(type, cx.target);
+  if (passing === Passing.Pairs) return toWords(cx, parts, type);
+  if (passing === Passing.Floats) return parts.map((part) => b.bitcast(convertFloat(b, part, type.element, F32), I32));
+  const signed = attributes.has('signext');
+  const isExtended = type.kind === TypeKind.Integer && (signed || attributes.has('zeroext'));
+  return wordsOfParts(b, isExtended ? resize(b, parts, type.bits, 32 * wordsIn(type.bits), signed) : parts);
+}
+
+function memberFromWords(cx: Lowering, words: Parts, type: Type, attributes: AttributeSet): Parts {
+  const { b } = cx;
+  const passing = passingOf(type, cx.target);
+  if (passing === Passing.Pairs) return fromWords(cx, words, type);
+  if (passing === Passing.Floats) return words.map((word) => convertFloat(b, b.bitcast(word, F32), F32, type.element));
+  if (type.kind === TypeKind.Integer && type.bits < 32) {
+    if (attributes.has('zeroext')) b.known.assume(words[0], ~lowMask(type.bits));
+    else if (attributes.has('signext') && type !== I1) b.known.assume(words[0], 0, 0, 33 - type.bits);
+  }
+  return partsOfWords(b, words, partTypeOf(cx, cx.scalarOf(type)));
+}
+
+export const toPassedWords = (cx: Lowering, parts: Parts, type: Type, attributes: AttributeSet): Value[] =>
+  membersOf(cx, type).flatMap((member) =>
+    memberToWords(cx, parts.slice(member.firstPart, member.endPart), member.type, attributes),
+  );
+
+/** `nextWord` gives the words one by one. */
+export const fromPassedWords = (cx: Lowering, nextWord: () => Value, type: Type, attributes: AttributeSet): Parts =>
+  membersOf(cx, type).flatMap((member) => {
+    const words = Array.from({ length: wordsToPass(member.type, cx.target) }, nextWord);
+    return memberFromWords(cx, words, member.type, attributes);
+  });

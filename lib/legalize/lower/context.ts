@@ -1,0 +1,87 @@
+import { constant } from '../../ir/constants.ts';
+import type { Func } from '../../ir/function.ts';
+import type { DataLayout } from '../../ir/layout.ts';
+import { Op } from '../../ir/ops.ts';
+import { F16, F32, F64, I1, I32, I64, integerType, type Type, TypeKind } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { unsupported } from '../../stream/diagnostic.ts';
+import type { Target } from '../../target/target.ts';
+import type { LegalBuilder } from '../builder/index.ts';
+
+/** The legal values that stand for one source value. `values/shape.ts` says which they are. */
+export type Parts = readonly Value[];
+
+export const NO_PARTS: Parts = [];
+
+/** A scalar type that legal IR has too. */
+export const isNative = (type: Type): boolean =>
+  type === I32 || type === F32 || type === I64 || type === I1 || type === F64 || type === F16;
+
+/** The state of lowering one function: where to append, and what each source value has become. */
+export class Lowering {
+  readonly func: Func;
+  readonly target: Target;
+  readonly layout: DataLayout;
+  /** Where to store a result that is too large for registers. */
+  resultAddress: Value | undefined = undefined;
+  /** The words of a tail call's result, for the `ret` that follows it. */
+  tailResult: Parts | undefined = undefined;
+  /** By source id. Most values have one part, and need no array. */
+  private readonly single: (Value | undefined)[];
+  private readonly several: (Parts | undefined)[];
+
+  constructor(
+    readonly b: LegalBuilder,
+    sourceValueCount: number,
+    private readonly lowerConstant: (cx: Lowering, value: Value) => Parts,
+  ) {
+    this.func = b.func;
+    this.target = b.target;
+    this.layout = b.target.layout;
+    this.single = new Array<Value | undefined>(sourceValueCount).fill(undefined);
+    this.several = new Array<Parts | undefined>(sourceValueCount).fill(undefined);
+  }
+
+  /** The first part of a source value: all of it, for a scalar of at most 64 bits. */
+  get(source: Value): Value {
+    if (source.id >= 0) return this.single[source.id] ?? this.parts(source)[0];
+    if (source.op !== Op.Constant) return this.lowerConstant(this, source)[0];
+    return isNative(source.type) ? source : this.lowerConstant(this, source)[0];
+  }
+
+  parts(source: Value): Parts {
+    if (source.id < 0) return this.lowerConstant(this, source);
+    const single = this.single[source.id];
+    const parts = single ? [single] : this.several[source.id];
+    if (!parts) throw new Error(`%${source.name || source.id} is used before it is lowered`);
+    return parts;
+  }
+
+  set(source: Value, value: Value): void {
+    this.single[source.id] = value;
+  }
+
+  setParts(source: Value, parts: Parts): void {
+    if (parts.length === 1) this.single[source.id] = parts[0];
+    else this.several[source.id] = parts;
+  }
+
+  /** The type of a scalar or of a vector's elements, with pointers as integers. */
+  scalarOf(type: Type): Type {
+    const { element } = type;
+    if (element.kind !== TypeKind.Pointer) return element;
+    const bits = this.layout.bitsOf(element);
+    return bits > 64 ? this.refuse(`the type ${element.text}`) : integerType(bits);
+  }
+
+  /** The type of an address in global or constant memory. */
+  get addressType(): Type {
+    return this.target.isR600 ? I32 : I64;
+  }
+
+  refuse(construct: string): never {
+    throw unsupported(this.b.at, construct, this.target.name);
+  }
+}
+
+export const zeroOf = (type: Type): Value => constant(type, 0);

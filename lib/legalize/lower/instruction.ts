@@ -1,0 +1,101 @@
+// Sends each source instruction to the code that lowers it.
+import { OP_NAMES } from '../../ir/op-table.ts';
+import { Op } from '../../ir/ops.ts';
+import { I1, I64, TypeKind, VOID } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { lowerElementwise } from './arithmetic/elementwise.ts';
+import { lowerCall } from './calls/call.ts';
+import { isNative, type Lowering, NO_PARTS, type Parts } from './context.ts';
+import { lowerIntrinsic } from './intrinsics/index.ts';
+import { lowerLoad, lowerStore } from './memory/access.ts';
+import { lowerGetElementPtr } from './memory/addresses.ts';
+import { lowerAtomicRmw, lowerCmpXchg } from './memory/atomics.ts';
+import { castAddress, lowerAlloca } from './memory/spaces.ts';
+import { fromWords, toWords } from './values/bits.ts';
+import {
+  frozen,
+  lowerExtractElement,
+  lowerExtractValue,
+  lowerInsertElement,
+  lowerInsertValue,
+  lowerSelect,
+  lowerShuffle,
+} from './values/vectors.ts';
+
+/** The common case, at the least cost: an instruction on scalars that the builder takes as it is. */
+export function lowerDirectly(cx: Lowering, value: Value): Value | undefined {
+  const { op, type, args, flags } = value;
+  if (!isNative(type)) return undefined;
+  const { b } = cx;
+  if (op >= Op.Add && op <= Op.FRem) {
+    if (type === I1 && op < Op.And) return undefined;
+    const x = cx.get(args[0]);
+    if (op === Op.FNeg) return b.emit(op, type, [x], 0, flags);
+    const y = cx.get(args[1]);
+    const isLongShift = type === I64 && op >= Op.Shl && op <= Op.AShr;
+    return b.emit(op, type, [x, isLongShift ? b.low(y) : y], 0, flags, 0, value.detail);
+  }
+  if (op < Op.ICmp || op > Op.SiToFp || op === Op.Freeze || !isNative(args[0].type)) return undefined;
+  const x = cx.get(args[0]);
+  if (op === Op.Select) return b.emit(op, type, [x, cx.get(args[1]), cx.get(args[2])], 0, flags);
+  return b.emit(op, type, op <= Op.FCmp ? [x, cx.get(args[1])] : [x], value.imm, flags);
+}
+
+function lowerBitcast(cx: Lowering, { type, args }: Value): Parts {
+  const source = args[0].type;
+  const parts = cx.parts(args[0]);
+  if (source === type || type.element.kind === TypeKind.Pointer) return parts;
+  if (isNative(source) && isNative(type)) return [cx.b.bitcast(parts[0], type)];
+  return fromWords(cx, toWords(cx, parts, source), type);
+}
+
+/** Any instruction or constant expression but a phi or a terminator. */
+export function lowerInstruction(cx: Lowering, value: Value): Parts {
+  const { op, args } = value;
+  switch (op) {
+    case Op.GetElementPtr:
+      return lowerGetElementPtr(cx, value);
+    case Op.Load:
+      return lowerLoad(cx, value);
+    case Op.Store:
+      lowerStore(cx, value);
+      return NO_PARTS;
+    case Op.Call: {
+      const intrinsic = args[args.length - 1].detail?.global?.intrinsic;
+      return intrinsic === undefined ? lowerCall(cx, value) : lowerIntrinsic(cx, intrinsic, value);
+    }
+    case Op.Bitcast:
+      return lowerBitcast(cx, value);
+    case Op.ExtractElement:
+      return lowerExtractElement(cx, value);
+    case Op.InsertElement:
+      return lowerInsertElement(cx, value);
+    case Op.ShuffleVector:
+      return lowerShuffle(cx, value);
+    case Op.ExtractValue:
+      return lowerExtractValue(cx, value);
+    case Op.InsertValue:
+      return lowerInsertValue(cx, value);
+    case Op.Select:
+      return lowerSelect(cx, value);
+    case Op.Freeze:
+      return cx.parts(args[0]).map((part) => frozen(cx.b, part));
+    case Op.AddrSpaceCast:
+      return cx
+        .parts(args[0])
+        .map((part) => castAddress(cx, part, args[0].type.element.space, value.type.element.space));
+    case Op.Alloca:
+      return [lowerAlloca(cx, value)];
+    case Op.AtomicRmw:
+      return lowerAtomicRmw(cx, value);
+    case Op.CmpXchg:
+      return lowerCmpXchg(cx, value);
+    case Op.Fence:
+      cx.b.append(op, VOID, [], 0, 0, value.aux);
+      return NO_PARTS;
+    case Op.Foreign:
+      return cx.refuse(`'${value.detail?.text?.trim().split(' ')[0] ?? OP_NAMES[op]}'`);
+    default:
+      return lowerElementwise(cx, op, value, args);
+  }
+}

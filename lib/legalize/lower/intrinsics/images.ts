@@ -1,0 +1,50 @@
+// Image intrinsics. Their operands are: [data,] dmask, address..., resource, [sampler, unorm,] texfailctrl, cache policy.
+import { int32, undef } from '../../../ir/constants.ts';
+import { calleeOf } from '../../../ir/function.ts';
+import { Op } from '../../../ir/ops.ts';
+import { I32, VOID, wordsType } from '../../../ir/types.ts';
+import { detailOf, type Value } from '../../../ir/values.ts';
+import { padded } from '../arithmetic/words.ts';
+import { type Lowering, NO_PARTS, type Parts } from '../context.ts';
+import { fromWords, splitWords, toWords } from '../values/bits.ts';
+
+const NAME = /^llvm\.amdgcn\.image\.((?:(?:load|store)(?:\.mip)?|sample\.lz?|getresinfo)\.(?:[123]d(?:array)?|cube))\./;
+const UNNORMALIZED = 256;
+
+const channelsOf = (dmask: number): number[] => [1, 2, 4, 8].filter((channel) => dmask & channel);
+
+export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly Value[]): Parts {
+  const { b } = cx;
+  const fullName = calleeOf(call).detail?.global?.name ?? '';
+  const text = NAME.exec(`${fullName}.`)?.[1];
+  const isStore = op === Op.ImageStore;
+  const [mask, ...rest] = operands.slice(isStore ? 1 : 0);
+  const [failureControl, cachePolicy] = rest.splice(-2);
+  const [sampler, unnormalized] = op === Op.ImageSample ? rest.splice(-2) : [];
+  const [resource] = rest.splice(-1);
+  const dataType = isStore ? operands[0].type : call.type;
+  const isPlain =
+    dataType.element.bits === 32 && rest.every(({ type }) => type.bits === 32) && failureControl.imm === 0;
+  if (!text || !isPlain) cx.refuse(`the intrinsic ${fullName}`);
+
+  const joined = (source: Value): Value => b.joinWords(toWords(cx, cx.parts(source), source.type));
+  const count = dataType.count || 1;
+  const channels = channelsOf(mask.imm).slice(0, isStore ? 4 : count);
+  if (channels.length === 0) return isStore ? NO_PARTS : fromWords(cx, padded([], count, undef(I32)), dataType);
+  const data = isStore && padded(toWords(cx, cx.parts(operands[0]), dataType), channels.length, int32(0));
+  const result = b.append(
+    op,
+    isStore ? VOID : wordsType(channels.length),
+    [
+      joined(resource),
+      sampler ? joined(sampler) : undef(I32),
+      data ? b.joinWords(data) : undef(I32),
+      ...rest.map(joined),
+    ],
+    channels.reduce((dmask, channel) => dmask | channel),
+    0,
+    cachePolicy.imm | (unnormalized?.imm ? UNNORMALIZED : 0),
+    detailOf({ text }),
+  );
+  return isStore ? NO_PARTS : fromWords(cx, padded(splitWords(b, result), count, undef(I32)), dataType);
+}

@@ -1,0 +1,146 @@
+// Loads and stores of any type and alignment, as accesses of whole words, 2 bytes or 1.
+import { Ordering, orderingOf, packAccess } from '../../../ir/access.ts';
+import { Flag } from '../../../ir/flags.ts';
+import { Op } from '../../../ir/ops.ts';
+import { AddressSpace, I1, I32, type Type, VOID, wordsType } from '../../../ir/types.ts';
+import { type Detail, isUndefined, type Value } from '../../../ir/values.ts';
+import { Generation } from '../../../target/processors.ts';
+import type { Lowering, Parts } from '../context.ts';
+import { bitsAt, fromWords, splitWords, toWords, zeroExtended } from '../values/bits.ts';
+import { isAggregate, membersOf } from '../values/shape.ts';
+import { baseOf, displacementOf } from './addresses.ts';
+import { constantWordsAt } from './globals.ts';
+import { Place, placeAfter, placeOf } from './spaces.ts';
+
+const SPACE_UNIT = packAccess({ space: 1 });
+const NARROW_UNIT = packAccess({ narrowBytes: 1 });
+
+/** `ordering` is a source access's `aux`: its ordering and scope. */
+export const accessTo = (place: Place, size: number, ordering: number): number =>
+  ordering | (place.space * SPACE_UNIT) | (size < 4 ? size * NARROW_UNIT : 0);
+
+/** The widest piece that can be reached at once: 1, 2, or 4 for any number of words. */
+export function granuleOf({ target }: Lowering, { alignment, space }: Place): number {
+  if (alignment >= 4) return 4;
+  // A flat address may point into LDS, which ignores the low bits of an address before gfx9.
+  const isStrict = space === AddressSpace.Local || (space === AddressSpace.Flat && target.generation < Generation.Gfx9);
+  return target.unalignedAccess && !isStrict ? 4 : alignment;
+}
+
+const pieceSize = (granule: number, remaining: number): number =>
+  granule === 4 && remaining >= 4 ? remaining & ~3 : granule >= 2 && remaining >= 2 ? 2 : 1;
+
+export function loadPiece(cx: Lowering, place: Place, size: number, ordering = 0, range?: Detail): Value {
+  const type = size <= 4 ? I32 : wordsType(size >> 2);
+  return cx.b.emit(
+    Op.Load,
+    type,
+    [place.address],
+    place.alignment,
+    place.flags,
+    accessTo(place, size, ordering),
+    range,
+  );
+}
+
+/** The scalar unit loads only aligned words, so an invariant load takes the words around it where they are known. */
+function loadWidened(cx: Lowering, place: Place, size: number): Value[] | undefined {
+  const { b } = cx;
+  const { address, alignment } = place;
+  if (alignment < 4 && b.known.trailingZeros(baseOf(address)) < 2) return undefined;
+  const skipped = alignment < 4 ? displacementOf(address) & 3 : 0;
+  const start = new Place(placeAfter(cx, place, -skipped).address, place.space, Math.max(alignment, 4), place.flags);
+  const covering = splitWords(b, loadPiece(cx, start, (skipped + size + 3) & ~3));
+  const words: Value[] = [];
+  for (let at = 0; at < size; at += 4) words.push(bitsAt(b, covering, 8 * (skipped + at), 8 * Math.min(4, size - at)));
+  return words;
+}
+
+/** The bits past the last byte are arbitrary. */
+export function loadBytes(cx: Lowering, place: Place, size: number, ordering = 0, range?: Detail): Value[] {
+  const { b } = cx;
+  if (ordering === 0 && !(place.flags & Flag.Volatile)) {
+    const known = constantWordsAt(cx, place.address, size);
+    if (known) return known;
+    const isOdd = (size & 3) !== 0 || place.alignment < 4;
+    const widened = isOdd && place.flags & Flag.Invariant ? loadWidened(cx, place, size) : undefined;
+    if (widened) return widened;
+  }
+  const granule = granuleOf(cx, place);
+  if (pieceSize(granule, size) === size) return splitWords(b, loadPiece(cx, place, size, ordering, range));
+  const words: Value[] = [];
+  for (let offset = 0; offset < size;) {
+    const bytes = pieceSize(granule, size - offset);
+    const piece = loadPiece(cx, placeAfter(cx, place, offset), bytes);
+    if (offset & 3) words[offset >> 2] = b.or(words[offset >> 2], b.shl(piece, 8 * (offset & 3)));
+    else words.push(...splitWords(b, piece));
+    offset += bytes;
+  }
+  return words;
+}
+
+export function storeBytes(cx: Lowering, place: Place, words: Parts, size: number, ordering = 0): void {
+  const { b } = cx;
+  const granule = granuleOf(cx, place);
+  for (let offset = 0; offset < size;) {
+    const bytes = pieceSize(granule, size - offset);
+    const { address, alignment, flags } = placeAfter(cx, place, offset);
+    const data =
+      bytes < 4
+        ? bitsAt(b, words, 8 * offset, 8 * bytes)
+        : b.joinWords(words.slice(offset >> 2, (offset + bytes) >> 2));
+    b.append(Op.Store, VOID, [address, data], alignment, flags & ~Flag.Invariant, accessTo(place, bytes, ordering));
+    offset += bytes;
+  }
+}
+
+export function loadValue(cx: Lowering, place: Place, type: Type, ordering = 0, range?: Detail): Parts {
+  if (isAggregate(type)) {
+    return membersOf(cx, type).flatMap((member) => loadValue(cx, placeAfter(cx, place, member.offset), member.type));
+  }
+  return fromWords(cx, loadBytes(cx, place, cx.layout.storeSizeOf(type), ordering, range), type);
+}
+
+export function storeValue(cx: Lowering, place: Place, type: Type, parts: Parts, ordering = 0): void {
+  if (isAggregate(type)) {
+    for (const member of membersOf(cx, type)) {
+      storeValue(cx, placeAfter(cx, place, member.offset), member.type, parts.slice(member.firstPart, member.endPart));
+    }
+    return;
+  }
+  if (ordering === 0 && !(place.flags & Flag.Volatile) && parts.every(isUndefined)) return;
+  const words = toWords(cx, parts, type);
+  const bits = cx.layout.bitsOf(type);
+  // The spare bits of the last byte are zero, so that a host reads an i1 as a `bool`.
+  if (bits & 7 && type !== I1) words[words.length - 1] = zeroExtended(cx.b, words[words.length - 1], bits & 31);
+  storeBytes(cx, place, words, (bits + 7) >> 3, ordering);
+}
+
+export function requireAtomicSize(cx: Lowering, place: Place, size: number): void {
+  if (size > 8 || size & (size - 1)) cx.refuse(`an atomic access of ${size} bytes`);
+  if (place.alignment < size) cx.refuse(`an atomic access of ${size} bytes aligned to ${place.alignment}`);
+}
+
+/** No other work-item can see private memory, so an access to it need not be atomic. */
+function orderingFor(cx: Lowering, access: Value, place: Place, type: Type): number {
+  if (orderingOf(access) === Ordering.NotAtomic || place.space === AddressSpace.Private) return 0;
+  requireAtomicSize(cx, place, cx.layout.storeSizeOf(type));
+  return access.aux;
+}
+
+export function lowerLoad(cx: Lowering, load: Value): Parts {
+  const { type, detail } = load;
+  const place = placeOf(cx, load.args[0], load.imm, load.flags);
+  const below = type.count === 0 ? (detail?.below ?? 0) : 0;
+  const parts = loadValue(cx, place, type, orderingFor(cx, load, place, type), below ? detail : undefined);
+  // A widened load needs a mask anyway, and a tighter one carries the range.
+  return below > 1 && type.bits < 32 && type !== I1
+    ? [zeroExtended(cx.b, parts[0], 32 - Math.clz32(below - 1))]
+    : parts;
+}
+
+export function lowerStore(cx: Lowering, store: Value): void {
+  const { type } = store.args[1];
+  const place = placeOf(cx, store.args[0], store.imm, store.flags);
+  storeValue(cx, place, type, cx.parts(store.args[1]), orderingFor(cx, store, place, type));
+}

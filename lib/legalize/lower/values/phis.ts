@@ -1,0 +1,85 @@
+// A phi becomes one phi per part, or per word for a vector of small elements that is better kept packed.
+import { Op } from '../../../ir/ops.ts';
+import { I32, type Type, TypeKind } from '../../../ir/types.ts';
+import type { Block, Value } from '../../../ir/values.ts';
+import { Generation } from '../../../target/processors.ts';
+import { isNative, type Lowering } from '../context.ts';
+import { fromWords, hasSmallElements, toWords } from './bits.ts';
+import { partTypesOf, wordsIn } from './shape.ts';
+
+const arrivesAsWords = ({ op, id }: Value): boolean => id < 0 || op === Op.Load || op === Op.Bitcast || op === Op.Phi;
+
+function staysPacked(cx: Lowering, phi: Value): boolean {
+  if (phi.type.kind !== TypeKind.Vector || !hasSmallElements(phi.type)) return false;
+  return (phi.type.element.bits === 16 && cx.target.generation >= Generation.Gfx9) || phi.args.every(arrivesAsWords);
+}
+
+/** The legal phis of one block. Their operands arrive edge by edge, before or after the block itself is lowered. */
+export class BlockPhis {
+  private readonly packed: readonly boolean[];
+  /** By edge, then by legal phi. */
+  private readonly incoming: Value[][];
+  private missingEdges: number;
+  private lowered: Block | undefined = undefined;
+
+  constructor(
+    private readonly cx: Lowering,
+    private readonly source: Block,
+  ) {
+    this.packed = source.phis.map((phi) => staysPacked(cx, phi));
+    this.missingEdges = source.predecessors.length;
+    this.incoming = new Array<Value[]>(this.missingEdges);
+  }
+
+  /** At the end of the predecessor numbered `edge`. */
+  addEdge(edge: number): void {
+    const { cx } = this;
+    const { phis } = this.source;
+    const operands: Value[] = [];
+    for (let i = 0; i < phis.length; i++) {
+      const { type, args } = phis[i];
+      if (isNative(type)) operands.push(cx.get(args[edge]));
+      else operands.push(...(this.packed[i] ? toWords(cx, cx.parts(args[edge]), type) : cx.parts(args[edge])));
+    }
+    this.incoming[edge] = operands;
+    this.missingEdges--;
+    this.complete();
+  }
+
+  /** At the start of the block. */
+  define(): void {
+    const { cx } = this;
+    const { b } = cx;
+    const { phis } = this.source;
+    for (let i = 0; i < phis.length; i++) {
+      const phi = phis[i];
+      b.at = phi.at;
+      if (isNative(phi.type)) {
+        cx.set(phi, b.phi(b.block, phi.type, []));
+        continue;
+      }
+      const types = this.packed[i] ? new Array<Type>(wordsIn(phi.type.bits)).fill(I32) : partTypesOf(cx, phi.type);
+      cx.setParts(
+        phi,
+        types.map((type) => b.phi(b.block, type, [])),
+      );
+    }
+    this.lowered = b.block;
+    this.complete();
+    for (let i = 0; i < phis.length; i++) {
+      if (this.packed[i]) cx.setParts(phis[i], fromWords(cx, cx.parts(phis[i]), phis[i].type));
+    }
+  }
+
+  private complete(): void {
+    if (!this.lowered || this.missingEdges > 0) return;
+    const { incoming } = this;
+    const { phis } = this.lowered;
+    for (let i = 0; i < phis.length; i++) {
+      const args = new Array<Value>(incoming.length);
+      for (let edge = 0; edge < incoming.length; edge++) args[edge] = incoming[edge][i];
+      phis[i].args = args;
+      this.cx.b.known.record(phis[i]);
+    }
+  }
+}

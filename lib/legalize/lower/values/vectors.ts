@@ -1,0 +1,137 @@
+// Operations that only rearrange the members of vectors and aggregates, or choose between them.
+import { undef } from '../../../ir/constants.ts';
+import { Op } from '../../../ir/ops.ts';
+import { I32, type Type, TypeKind } from '../../../ir/types.ts';
+import { isUndefined, type Value } from '../../../ir/values.ts';
+import type { LegalBuilder } from '../../builder/index.ts';
+import { resize } from '../arithmetic/integers.ts';
+import { type Lowering, type Parts, zeroOf } from '../context.ts';
+import { fromWords, hasSmallElements, toWords } from './bits.ts';
+import { firstPartAt, partCountOf, partTypesOf } from './shape.ts';
+
+export const selectParts = (b: LegalBuilder, condition: Value, x: Parts, y: Parts): Value[] =>
+  x.map((part, i) => b.select(condition, part, y[i]));
+
+/** Whether a vector's elements come straight out of words, so that packing them again is free. */
+export const isHeldInWords = (vector: Value): boolean =>
+  vector.id < 0 || vector.op === Op.Load || vector.op === Op.Bitcast || vector.op === Op.Parameter;
+
+export function lowerSelect(cx: Lowering, { type, args }: Value): Parts {
+  const { b } = cx;
+  const x = cx.parts(args[1]);
+  const y = cx.parts(args[2]);
+  if (args[0].type.kind === TypeKind.Vector) {
+    const conditions = cx.parts(args[0]);
+    const stride = x.length / conditions.length;
+    return x.map((part, i) => b.select(conditions[Math.floor(i / stride)], part, y[i]));
+  }
+  const condition = cx.get(args[0]);
+  if (type.kind === TypeKind.Vector && hasSmallElements(type) && isHeldInWords(args[1]) && isHeldInWords(args[2])) {
+    return fromWords(cx, selectParts(b, condition, toWords(cx, x, type), toWords(cx, y, type)), type);
+  }
+  return selectParts(b, condition, x, y);
+}
+
+/** An index too large for an i32 gives poison, so its low word will do. */
+const indexOf = (cx: Lowering, index: Value): Value => resize(cx.b, cx.parts(index), index.type.bits, 32, false)[0];
+
+/** A tree of selects on the bits of `index`: as many as a chain needs, but with far fewer comparisons. */
+function choose(b: LegalBuilder, choices: Parts, index: Value, firstBit: number): Value {
+  let level = choices;
+  for (let bit = firstBit; level.length > 1; bit++) {
+    const isOdd = b.ne(b.and(index, 1 << bit), 0);
+    const next: Value[] = [];
+    for (let i = 0; i < level.length; i += 2) next.push(b.select(isOdd, level[i + 1] ?? level[i], level[i]));
+    level = next;
+  }
+  return level[0];
+}
+
+/** For bytes and 16-bit elements: the number of index bits that choose within a word. */
+const indexBitsInWord = (type: Type): number => (type.element.bits === 8 ? 2 : 1);
+
+const shiftInWord = (b: LegalBuilder, index: Value, type: Type): Value => b.mul(index, type.element.bits);
+
+export function lowerExtractElement(cx: Lowering, { type, args }: Value): Parts {
+  const { b } = cx;
+  const vector = args[0].type;
+  const parts = cx.parts(args[0]);
+  const stride = parts.length / vector.count;
+  const index = indexOf(cx, args[1]);
+  if (index.op === Op.Constant) {
+    const first = (index.imm >>> 0) * stride;
+    return first < parts.length ? parts.slice(first, first + stride) : partTypesOf(cx, type).map(undef);
+  }
+  if (hasSmallElements(vector) && isHeldInWords(args[0])) {
+    const word = choose(b, toWords(cx, parts, vector), index, indexBitsInWord(vector));
+    return fromWords(cx, [b.lshr(word, b.and(shiftInWord(b, index, vector), 31))], type);
+  }
+  return parts.slice(0, stride).map((_, part) => {
+    const choices = parts.filter((_, i) => i % stride === part);
+    return choose(b, choices, index, 0);
+  });
+}
+
+function replaced(parts: Parts, first: number, replacement: Parts): Parts {
+  const result = parts.slice();
+  for (let i = 0; i < replacement.length; i++) result[first + i] = replacement[i];
+  return result;
+}
+
+export function lowerInsertElement(cx: Lowering, { type, args }: Value): Parts {
+  const { b } = cx;
+  const parts = cx.parts(args[0]);
+  const element = cx.parts(args[1]);
+  const stride = element.length;
+  const index = indexOf(cx, args[2]);
+  if (index.op === Op.Constant) {
+    return index.imm >>> 0 < type.count ? replaced(parts, index.imm * stride, element) : parts;
+  }
+  if (hasSmallElements(type) && isHeldInWords(args[0])) {
+    const shift = b.and(shiftInWord(b, index, type), 31);
+    const mask = b.shl(2 ** type.element.bits - 1, shift);
+    const field = b.shl(toWords(cx, element, type.element)[0], shift);
+    const chosen = b.lshr(index, indexBitsInWord(type));
+    const words = toWords(cx, parts, type);
+    const maskOf = (i: number): Value => (words.length === 1 ? mask : b.select(b.eq(chosen, i), mask, zeroOf(I32)));
+    return fromWords(
+      cx,
+      words.map((word, i) => b.bfi(maskOf(i), field, word)),
+      type,
+    );
+  }
+  return parts.map((part, i) => b.select(b.eq(index, Math.floor(i / stride)), element[i % stride], part));
+}
+
+export function lowerShuffle(cx: Lowering, { args, detail }: Value): Parts {
+  const first = cx.parts(args[0]);
+  const { count } = args[0].type;
+  const stride = first.length / count;
+  const mask = detail?.indices ?? [];
+  const result: Value[] = [];
+  let second: Parts | undefined;
+  for (let i = 0; i < mask.length; i++) {
+    const index = mask[i];
+    for (let part = 0; part < stride; part++) {
+      if (index < 0) result.push(undef(first[0].type));
+      else if (index < count) result.push(first[index * stride + part]);
+      else result.push((second ??= cx.parts(args[1]))[(index - count) * stride + part]);
+    }
+  }
+  return result;
+}
+
+export function lowerExtractValue(cx: Lowering, { type, args, detail }: Value): Parts {
+  const first = firstPartAt(args[0].type, detail?.indices ?? []);
+  return cx.parts(args[0]).slice(first, first + partCountOf(type));
+}
+
+export const lowerInsertValue = (cx: Lowering, { type, args, detail }: Value): Parts =>
+  replaced(cx.parts(args[0]), firstPartAt(type, detail?.indices ?? []), cx.parts(args[1]));
+
+/** An instruction gives one value however often it is read, so only what is plainly undefined needs fixing. */
+export function frozen(b: LegalBuilder, part: Value): Value {
+  if (isUndefined(part)) return zeroOf(part.type);
+  if (part.op !== Op.Join || !part.args.some(isUndefined)) return part;
+  return b.join(frozen(b, part.args[0]), frozen(b, part.args[1]), part.type);
+}
