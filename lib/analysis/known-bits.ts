@@ -51,7 +51,9 @@ export class KnownBits {
 
   trailingZeros(value: Value): number {
     const low = this.zeros(value);
-    return low === -1 && value.type === I64 ? 32 + countTrailingZeros(~this.highZeros(value)) : countTrailingZeros(~low);
+    return low === -1 && value.type === I64
+      ? 32 + countTrailingZeros(~this.highZeros(value))
+      : countTrailingZeros(~low);
   }
 
   /** How many of the leading bits are equal: at least 1. */
@@ -239,7 +241,13 @@ export class KnownBits {
   /** Facts given as counts of leading and trailing zeros. */
   private recordEnds(value: Value, leading: number, trailing: number, signBits: number): void {
     if (value.type === I32) this.assume(value, highMask(leading) | lowMask(trailing), 0, signBits);
-    else this.assume(value, highMask(leading - 32) | lowMask(trailing), highMask(leading) | lowMask(trailing - 32), signBits);
+    else
+      this.assume(
+        value,
+        highMask(leading - 32) | lowMask(trailing),
+        highMask(leading) | lowMask(trailing - 32),
+        signBits,
+      );
   }
 
   private commonSignBits(a: Value, b: Value): number {

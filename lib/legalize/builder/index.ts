@@ -13,7 +13,7 @@ import { F32, I32, type Type, TypeKind } from '../../ir/types.ts';
 import { type Block, type Detail, Value } from '../../ir/values.ts';
 import { unsupported } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
-import { EXPANSIONS } from '../expand/index.ts';
+import { expand } from '../expand/index.ts';
 import { foldConstants, FOLDS, keepsUndef } from './fold/index.ts';
 import { ANY_TYPE, includesType, isLegal, legalTypesOf } from './legality.ts';
 import { OperationBuilder } from './operations.ts';
@@ -126,7 +126,7 @@ export class LegalBuilder extends OperationBuilder {
   private expand(node: Value): Value {
     const { impliedFlags } = this;
     this.impliedFlags = 0;
-    const expanded = EXPANSIONS[node.op]?.(this, node);
+    const expanded = expand(this, node);
     this.impliedFlags = impliedFlags;
     if (expanded) return expanded;
     throw unsupported(this.at, `${OP_NAMES[node.op]} of ${node.args[0].type.text}`, this.target.name);

@@ -14,7 +14,8 @@ export function operand(type: Type, value: Operand): Value {
   return type.kind === TypeKind.Float ? float(type, value) : integer(type, value);
 }
 
-const typeOf = (a: Operand, b: Operand): Type => (typeof a !== 'number' ? a.type : typeof b !== 'number' ? b.type : I32);
+const typeOf = (a: Operand, b: Operand): Type =>
+  typeof a !== 'number' ? a.type : typeof b !== 'number' ? b.type : I32;
 
 /** Short names for `emit`, so that an expansion reads like its formula. */
 export class OperationBuilder extends Builder {

@@ -1,0 +1,80 @@
+// What a float's own instruction says of it. These look through a few moves and no further, so they need no table.
+import { floatValue } from '../../ir/constants.ts';
+import { Flag } from '../../ir/flags.ts';
+import { Op } from '../../ir/ops.ts';
+import { TypeKind } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Generation } from '../../target/processors.ts';
+import { formatOf } from './float-format.ts';
+import type { LegalBuilder } from './index.ts';
+
+const DEPTH = 4;
+
+export const isNeverSignalling = (value: Value): boolean => isClean(value, false, true, DEPTH);
+
+/** Neither a signalling NaN nor a denormal that the mode would flush. */
+export const isCanonical = (b: LegalBuilder, value: Value): boolean =>
+  isClean(value, !b.keepsDenormals(value.type.element), b.target.generation >= Generation.Gfx9, DEPTH);
+
+function isClean(value: Value, flushes: boolean, minMaxFlush: boolean, depth: number): boolean {
+  const { args } = value;
+  switch (value.op) {
+    case Op.Constant:
+      if (value.type.kind === TypeKind.Vector) return !flushes && !hasNaNHalf(value.imm);
+      return (
+        floatValue(value) === 0 || Math.abs(floatValue(value)) >= (flushes ? formatOf(value.type).smallestNormal : 0)
+      );
+    case Op.FNeg:
+    case Op.FAbs:
+      return depth > 0 && isClean(args[0], flushes, minMaxFlush, depth - 1);
+    case Op.Select:
+      return (
+        depth > 0 &&
+        isClean(args[1], flushes, minMaxFlush, depth - 1) &&
+        isClean(args[2], flushes, minMaxFlush, depth - 1)
+      );
+    case Op.MinNum:
+    case Op.MaxNum:
+    case Op.FMed3:
+      return !flushes || minMaxFlush;
+    default:
+      return isArithmetic(value.op) && !(flushes && value.flags & Flag.KeepDenormals);
+  }
+}
+
+const hasNaNHalf = (halves: number): boolean => (halves & 0x7fff) > 0x7c00 || ((halves >> 16) & 0x7fff) > 0x7c00;
+
+function isArithmetic(op: Op): boolean {
+  switch (op) {
+    case Op.FAdd:
+    case Op.FSub:
+    case Op.FMul:
+    case Op.Fma:
+    case Op.FMad:
+    case Op.FMulLegacy:
+    case Op.Canonicalize:
+    case Op.Floor:
+    case Op.Ceil:
+    case Op.FTrunc:
+    case Op.RoundEven:
+    case Op.Fract:
+    case Op.Ldexp:
+    case Op.FrexpMant:
+    case Op.FpExt:
+    case Op.FpTrunc:
+    case Op.SiToFp:
+    case Op.UiToFp:
+    case Op.Rcp:
+    case Op.Rsq:
+    case Op.NativeSqrt:
+    case Op.NativeExp2:
+    case Op.NativeLog2:
+    case Op.NativeSin:
+    case Op.NativeCos:
+    case Op.DivFmas:
+    case Op.DivFixup:
+      return true;
+    default:
+      return false;
+  }
+}

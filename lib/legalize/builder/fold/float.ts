@@ -1,0 +1,126 @@
+import { floatValue } from '../../../ir/constants.ts';
+import { Flag } from '../../../ir/flags.ts';
+import { Op } from '../../../ir/ops.ts';
+import { F16, TypeKind } from '../../../ir/types.ts';
+import type { Value } from '../../../ir/values.ts';
+import { isCanonical, isNeverSignalling } from '../float-facts.ts';
+import { fusesMultiplyAdd } from '../fusing.ts';
+import type { LegalBuilder } from '../index.ts';
+import type { Rules } from '../rule.ts';
+
+/** NaN for anything but a scalar constant. */
+const numberOf = (value: Value): number =>
+  value.op === Op.Constant && value.type.kind === TypeKind.Float ? floatValue(value) : NaN;
+
+/** Whether arithmetic that leaves the number as it is also leaves it unflushed. */
+const passesThrough = (b: LegalBuilder, x: Value): boolean => b.keepsDenormals(x.type) || isCanonical(b, x);
+
+function foldNegate(_: LegalBuilder, { args }: Value): Value | undefined {
+  return args[0].op === Op.FNeg ? args[0].args[0] : undefined;
+}
+
+function foldAbsolute(b: LegalBuilder, { args }: Value): Value | undefined {
+  const x = args[0];
+  if (x.op === Op.FAbs || x.op === Op.UiToFp) return x;
+  return x.op === Op.FNeg ? b.fabs(x.args[0]) : undefined;
+}
+
+function foldSum(b: LegalBuilder, node: Value): Value | undefined {
+  const { op, type, flags } = node;
+  const x = node.args[0];
+  const y = node.args[1];
+  const subtracts = op === Op.FSub;
+  if (isNeutralZero(numberOf(y) * (subtracts ? -1 : 1), flags) && passesThrough(b, x)) return x;
+  if (subtracts && isNeutralZero(numberOf(x), flags) && passesThrough(b, y)) return b.fneg(y);
+  if (flags & Flag.Contract && fusesMultiplyAdd(type, b.target)) {
+    if (isContractible(x)) return fuse(b, x, subtracts ? b.fneg(y) : y, flags);
+    if (isContractible(y)) return fuse(b, subtracts ? b.fneg(y) : y, x, flags);
+  }
+  if (type.kind === TypeKind.Vector) return undefined;
+  if (y.op === Op.FNeg) return b.binary(subtracts ? Op.FAdd : Op.FSub, x, y.args[0], flags);
+  return x.op === Op.FNeg && !subtracts ? b.fsub(y, x.args[0], flags) : undefined;
+}
+
+const isNeutralZero = (addend: number, flags: number): boolean =>
+  addend === 0 && (Object.is(addend, -0) || (flags & Flag.NoSignedZeros) !== 0);
+
+function isContractible(value: Value): boolean {
+  const product = value.op === Op.FNeg ? value.args[0] : value;
+  return product.op === Op.FMul && (product.flags & Flag.Contract) !== 0;
+}
+
+function fuse(b: LegalBuilder, product: Value, addend: Value, flags: number): Value {
+  if (product.op === Op.FMul) return b.fma(product.args[0], product.args[1], addend, flags);
+  const { args } = product.args[0];
+  return b.fma(b.fneg(args[0]), args[1], addend, flags);
+}
+
+const negatesFreely = (value: Value): boolean => value.op === Op.FNeg || !Number.isNaN(numberOf(value));
+
+function foldProduct(b: LegalBuilder, { args, flags }: Value): Value | undefined {
+  const x = args[0];
+  const y = args[1];
+  if (x.op === Op.FNeg && negatesFreely(y)) return b.fmul(x.args[0], b.fneg(y), flags);
+  const factor = numberOf(y);
+  if (Math.abs(factor) !== 1 || !passesThrough(b, x)) return undefined;
+  return factor > 0 ? x : b.fneg(x);
+}
+
+function foldFma(b: LegalBuilder, { args, flags }: Value): Value | undefined {
+  const x = args[0];
+  const y = args[1];
+  const addend = args[2];
+  if (x.op === Op.FNeg && negatesFreely(y)) return b.fma(x.args[0], b.fneg(y), addend, flags);
+  const unfused = flags & ~Flag.Contract;
+  if (numberOf(y) === 1) return b.fadd(x, addend, unfused);
+  if (numberOf(y) === -1) return b.fsub(addend, x, unfused);
+  return isNeutralZero(numberOf(addend), flags) ? b.fmul(x, y, unfused) : undefined;
+}
+
+/** In IEEE mode the instruction gives a NaN for a signalling one, where `minnum` gives the other operand. */
+function quietMinMax(b: LegalBuilder, { op, type, args, flags }: Value): Value | undefined {
+  if (!b.has(op, type) || !b.target.ieeeMode || flags & Flag.NoNaNs) return undefined;
+  const quiet = (x: Value): Value => (isNeverSignalling(x) ? x : b.unary(Op.Canonicalize, x));
+  return b.exactly(op, type, [quiet(args[0]), quiet(args[1])], 0, flags);
+}
+
+function foldCanonicalize(b: LegalBuilder, { args }: Value): Value | undefined {
+  return b.target.ieeeMode && isCanonical(b, args[0]) ? args[0] : undefined;
+}
+
+function foldRounding(_: LegalBuilder, { args }: Value): Value | undefined {
+  const { op } = args[0];
+  const isWhole = (op >= Op.Floor && op <= Op.RoundEven) || op === Op.SiToFp || op === Op.UiToFp;
+  return isWhole ? args[0] : undefined;
+}
+
+function foldNarrowing(b: LegalBuilder, { type, args }: Value): Value | undefined {
+  const source = args[0].op === Op.FpExt ? args[0].args[0] : undefined;
+  return source?.type === type && b.keepsDenormals(type) && isNeverSignalling(source) ? source : undefined;
+}
+
+/** The conversion truncates by itself. */
+function foldToInteger(b: LegalBuilder, { op, type, args }: Value): Value | undefined {
+  return args[0].op === Op.FTrunc && type.bits === 32 ? b.convert(op, args[0].args[0], type) : undefined;
+}
+
+function foldLdexp(b: LegalBuilder, { type, args }: Value): Value | undefined {
+  const exponent = args[1];
+  if (exponent.op === Op.Constant && exponent.imm === 0 && passesThrough(b, args[0])) return args[0];
+  if (type !== F16 || !b.has(Op.Ldexp, F16) || b.known.fitsSigned(exponent, 16)) return undefined;
+  return b.exactly(Op.Ldexp, type, [args[0], b.binary(Op.SMin, b.binary(Op.SMax, exponent, -64), 64)]);
+}
+
+export const FLOAT_FOLDS: Rules = [
+  [foldNegate, Op.FNeg],
+  [foldAbsolute, Op.FAbs],
+  [foldSum, Op.FAdd, Op.FSub],
+  [foldProduct, Op.FMul],
+  [foldFma, Op.Fma],
+  [quietMinMax, Op.MinNum, Op.MaxNum],
+  [foldCanonicalize, Op.Canonicalize],
+  [foldRounding, Op.Floor, Op.Ceil, Op.FTrunc, Op.RoundEven],
+  [foldNarrowing, Op.FpTrunc],
+  [foldToInteger, Op.FpToSi, Op.FpToUi],
+  [foldLdexp, Op.Ldexp],
+];

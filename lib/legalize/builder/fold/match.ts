@@ -1,0 +1,38 @@
+// Small patterns that several folds share.
+import { lowMask } from '../../../analysis/known-bits.ts';
+import { Op } from '../../../ir/ops.ts';
+import type { Value } from '../../../ir/values.ts';
+import type { LegalBuilder } from '../index.ts';
+
+/** Whether `value` is `op` with a constant second operand. */
+export const withConstant = (value: Value, op: Op): boolean => value.op === op && value.args[1].op === Op.Constant;
+
+/** Whether `value` is `op` of a constant field. */
+export const isField = (value: Value, op: Op): boolean => withConstant(value, op) && value.args[2].op === Op.Constant;
+
+/** Its words cost nothing to reach. */
+export const isSplit = (value: Value): boolean => value.op === Op.Join || value.op === Op.Constant;
+
+export const isSelectOfConstants = (value: Value): boolean =>
+  value.op === Op.Select && value.args[1].op === Op.Constant && value.args[2].op === Op.Constant;
+
+/** The other operand of a binary instruction that has `known` as one. */
+export const partnerOf = (value: Value, known: Value): Value | undefined =>
+  value.args[0] === known ? value.args[1] : value.args[1] === known ? value.args[0] : undefined;
+
+/** The earliest i32 that is known to agree with `value` on the `demanded` bits. */
+export function demand(b: LegalBuilder, value: Value, demanded: number): Value {
+  for (let steps = 0; steps < 4; steps++) {
+    const { op, args } = value;
+    if (op === Op.And && args[1].op === Op.Constant && (demanded & ~args[1].imm) === 0) value = args[0];
+    else if ((op === Op.Or || op === Op.Xor) && (demanded & ~b.known.zeros(args[1])) === 0) value = args[0];
+    else if ((op === Op.Or || op === Op.Xor) && (demanded & ~b.known.zeros(args[0])) === 0) value = args[1];
+    else if (op === Op.PackHalves && demanded >>> 16 === 0) value = args[0];
+    else if (op === Op.Sbfe && isLowField(value, demanded)) value = args[0];
+    else break;
+  }
+  return value;
+}
+
+const isLowField = (field: Value, demanded: number): boolean =>
+  isField(field, Op.Sbfe) && field.args[1].imm === 0 && (demanded & ~lowMask(field.args[2].imm & 31)) === 0;
