@@ -80,3 +80,8 @@ export const calleeOf = (call: Value): Value => call.args[call.args.length - 1];
 /** The value's `op`, or the intrinsic's if it is a call to one. */
 export const operationOf = (value: Value): Op =>
   value.op === Op.Call ? (calleeOf(value).detail?.global?.intrinsic ?? Op.Call) : value.op;
+
+export const isTerminator = (value: Value): boolean =>
+  value.op === Op.Foreign
+    ? /^(invoke|resume|indirectbr) /.test(value.detail?.text ?? '')
+    : value.op >= Op.Ret && value.op <= Op.Unreachable;

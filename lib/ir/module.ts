@@ -22,6 +22,13 @@ export interface Attributes {
   readonly parameters: readonly AttributeSet[];
 }
 
+export const PLAIN_ATTRIBUTES: Attributes = {
+  convention: 'ccc',
+  function: NO_ATTRIBUTES,
+  result: NO_ATTRIBUTES,
+  parameters: [],
+};
+
 export function textAttribute(set: AttributeSet, name: string): string | undefined {
   const value = set.get(name);
   return typeof value === 'string' ? value : undefined;
@@ -51,10 +58,14 @@ export class Global {
   at: Position = 0;
 
   constant = false;
+  externallyInitialized = false;
+  threadLocal = false;
   /** A variable's initial value, or what an alias names. */
   initializer: Value | undefined = undefined;
 
-  attributes: Attributes = { convention: 'ccc', function: NO_ATTRIBUTES, result: NO_ATTRIBUTES, parameters: [] };
+  attributes: Attributes = PLAIN_ATTRIBUTES;
+  /** A function's exception handler, which no GPU runs. */
+  personality: Value | undefined = undefined;
   /** By name, without the `!`: `reqd_work_group_size`, `kernel_arg_type`. */
   metadata: ReadonlyMap<string, Metadata> = new Map();
   /** What a call to this declaration does, for an intrinsic that we know. */
@@ -63,12 +74,14 @@ export class Global {
   references: Global[] = [];
   /** The body calls through a pointer. */
   callsIndirectly = false;
+  /** The body holds inline assembly. */
+  hasInlineAsm = false;
   /** Something names this function other than to call it. */
   addressTaken = false;
 
   constructor(
     readonly kind: GlobalKind,
-    /** Without the `@`, quotes or escapes. */
+    /** Without the `@`, quotes or escapes. `@0` is `__unnamed_1`, as in llc's assembly. */
     readonly name: string,
     /** The type of the variable or function, not of its address. */
     public type: Type,
@@ -79,6 +92,8 @@ export class Global {
 export class Module {
   sourceName = '';
   triple = '';
+  /** Named types, by name without the `%`. */
+  readonly types = new Map<string, Type>();
   /** In source order. */
   readonly globals = new Map<string, Global>();
   /** Named metadata that code generation reads: `llvm.module.flags`, `opencl.ocl.version`. */

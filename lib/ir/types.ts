@@ -33,6 +33,8 @@ export class Type {
   space: AddressSpace = AddressSpace.Flat;
   packed = false;
   variadic = false;
+  /** A named struct whose fields are not known. */
+  opaque = false;
   /** Types built on this one. They are collected with it, so a module's named structs do not outlive the module. */
   readonly derived = new Map<number | string, Type>();
 
@@ -135,6 +137,12 @@ export const F16 = scalar(TypeKind.Float, 'half', 16);
 export const BF16 = scalar(TypeKind.Float, 'bfloat', 16);
 export const F32 = scalar(TypeKind.Float, 'float', 32);
 export const F64 = scalar(TypeKind.Float, 'double', 64);
+export const F80 = scalar(TypeKind.Float, 'x86_fp80', 80);
+export const F128 = scalar(TypeKind.Float, 'fp128', 128);
+export const DOUBLE_DOUBLE = scalar(TypeKind.Float, 'ppc_fp128', 128);
+export const LABEL = new Type(TypeKind.Opaque, 'label');
+export const METADATA = new Type(TypeKind.Opaque, 'metadata');
+export const TOKEN = new Type(TypeKind.Opaque, 'token');
 export const V2I16 = vectorType(I16, 2);
 export const V2F16 = vectorType(F16, 2);
 
@@ -143,3 +151,21 @@ export const wordsType = (count: number): Type => (count === 1 ? I32 : vectorTyp
 
 /** How many 32-bit registers a scalar or vector fills. */
 export const wordCount = (type: Type): number => (type.bits + 31) >> 5;
+
+/** A vector's element, or the type itself. */
+export const scalarOf = (type: Type): Type => (type.kind === TypeKind.Vector ? type.element : type);
+
+/** `element`, or a vector of it if `shape` is a vector. */
+export const shapedLike = (shape: Type, element: Type): Type =>
+  shape.kind === TypeKind.Vector ? vectorType(element, shape.count) : element;
+
+/** The member that `extractvalue` would reach, if the path is valid. */
+export function memberAt(aggregate: Type, path: readonly number[]): Type | undefined {
+  let type = aggregate;
+  for (const index of path) {
+    if (type.kind === TypeKind.Struct && index >= 0 && index < type.fields.length) type = type.fields[index];
+    else if (type.kind === TypeKind.Array && index >= 0 && index < type.count) type = type.element;
+    else return undefined;
+  }
+  return type;
+}

@@ -1,4 +1,5 @@
 import { type DataLayout, GCN_LAYOUT, R600_LAYOUT } from '../ir/layout.ts';
+import type { TargetOptions } from './options.ts';
 import { Feature, Generation, type Processor } from './processors.ts';
 
 export type OperatingSystem = 'none' | 'amdhsa';
@@ -15,6 +16,8 @@ export class Target {
   readonly layout: DataLayout;
   /** The processor as the user named it, for messages. */
   name: string;
+  /** What the user asked for. */
+  options: TargetOptions = {};
   /** In full: `amdgcn-amd-amdhsa`, `amdgcn--`. */
   triple = 'amdgcn--';
   os: OperatingSystem = 'none';

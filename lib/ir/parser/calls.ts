@@ -1,0 +1,101 @@
+import { errorAt } from '../../stream/diagnostic.ts';
+import { callDetail } from '../calls.ts';
+import { type AttributeSet, type Global, NO_ATTRIBUTES, textAttribute } from '../module.ts';
+import { Op } from '../ops.ts';
+import { functionType, METADATA, pointerType, type Type, TypeKind } from '../types.ts';
+import { detailOf, NO_VALUES, Value } from '../values.ts';
+import { parseAttributes, parseConvention, parseFunctionAttributes, withGroups } from './attributes.ts';
+import { parseFlags } from './expressions.ts';
+import { parseMetadataArgument, setRange } from './metadata.ts';
+import type { Parser } from './parser.ts';
+import { Token } from './tokens.ts';
+import { parseAddressSpace, parseType } from './types.ts';
+import { parseTypedValue, parseValue } from './values.ts';
+
+/** What follows `call` or `invoke`. A call to a known intrinsic keeps no attributes: they only restate what it is. */
+export function parseCall(p: Parser): Value {
+  const flags = parseFlags(p, Op.Call);
+  const convention = parseConvention(p);
+  const result = parseAttributes(p);
+  const pointer = pointerType(parseAddressSpace(p));
+  const written = parseType(p);
+  const callee = p.acceptWord('asm') ? parseInlineAsm(p, pointer) : parseCallee(p, pointer);
+  const global = callee.op === Op.Global ? callee.detail?.global : undefined;
+
+  const args: Value[] = [];
+  const parameters: AttributeSet[] = [];
+  p.expect(Token.OpenParen);
+  while (p.token !== Token.CloseParen) {
+    if (args.length > 0) p.expect(Token.Comma);
+    if (p.accept(Token.Ellipsis)) break;
+    const type = parseType(p);
+    parameters.push(p.is(Token.Local) ? NO_ATTRIBUTES : parseAttributes(p));
+    args.push(type === METADATA ? parseMetadataArgument(p) : parseValue(p, type));
+  }
+  p.expect(Token.CloseParen);
+  const groups: number[] = [];
+  const own = parseFunctionAttributes(p, groups);
+  if (p.accept(Token.OpenBracket)) p.list(Token.CloseBracket, skipBundle);
+
+  const type = written.kind === TypeKind.Function ? written : inferredType(written, args, global);
+  const call = new Value(Op.Call, type.element, args);
+  call.flags = flags;
+  if (global?.intrinsic !== undefined && type === global.type && !type.variadic) {
+    call.detail = p.intrinsicCalls.get(global);
+    if (!call.detail) p.intrinsicCalls.set(global, (call.detail = callDetail(type, global, args.length)));
+  } else {
+    const attributes = { convention, function: withGroups(p, own, groups), result, parameters };
+    call.detail = callDetail(type, global, args.length, attributes);
+  }
+  args.push(callee);
+  const range = result.size > 0 ? textAttribute(result, 'range') : undefined;
+  if (range) setRange(call, range.replace(/^\s*\S+/, '').split(',').map(Number));
+  return call;
+}
+
+function parseCallee(p: Parser, pointer: Type): Value {
+  if (p.token !== Token.Global) return parseValue(p, pointer);
+  const global = p.globalNamed(p.globalName(), p.position());
+  p.next();
+  return p.addressOf(global);
+}
+
+function inferredType(result: Type, args: readonly Value[], callee: Global | undefined): Type {
+  if (callee?.kind === 'function') {
+    const { element, fields, variadic } = callee.type;
+    let same = element === result && fields.length === args.length && !variadic;
+    for (let i = 0; same && i < args.length; i++) same = fields[i] === args[i].type;
+    if (same) return callee.type;
+  }
+  return functionType(
+    result,
+    args.map((argument) => argument.type),
+  );
+}
+
+function parseInlineAsm(p: Parser, pointer: Type): Value {
+  const sideEffects = p.acceptWord('sideeffect');
+  for (const word of ['alignstack', 'inteldialect', 'unwind']) p.acceptWord(word);
+  const text = p.string();
+  p.expect(Token.Comma);
+  const value = new Value(Op.InlineAsm, pointer, NO_VALUES);
+  value.detail = detailOf({ asm: { text, constraints: p.string(), sideEffects } });
+  return value;
+}
+
+/** Bundles that only inform an optimiser: those of `llvm.assume`, and a few that any call may have. */
+const DROPPED_BUNDLES = /^(align|cold|dereferenceable\w*|ignore|no\w+|separate_storage|convergencectrl|deopt|funclet)$/;
+
+function skipBundle(p: Parser): void {
+  const at = p.position();
+  const tag = p.string();
+  if (!DROPPED_BUNDLES.test(tag)) throw errorAt(at, `the operand bundle "${tag}" is not supported on AMD GPUs`);
+  p.expect(Token.OpenParen);
+  p.list(Token.CloseParen, parseTypedValue);
+}
+
+/** Calls that only carry metadata. They go, with the rest of the debug information. */
+export function carriesOnlyMetadata(call: Value): boolean {
+  const { args } = call;
+  return args[0].type === METADATA && args[args.length - 1].detail?.global?.intrinsic === Op.Hint;
+}

@@ -1,0 +1,120 @@
+// Reads LLVM IR text. One quick scan finds everything but the functions' bodies, which are parsed when asked for.
+import { InputError, type Position } from '../../stream/diagnostic.ts';
+import type { Func } from '../function.ts';
+import { MAX_INPUT_BYTES } from '../limits.ts';
+import { type Global, Module } from '../module.ts';
+import { streamOrder } from '../references.ts';
+import { parseAttributeGroup } from './attributes.ts';
+import { type Definition, parseBody } from './body.ts';
+import { parseFunction, parseVariableOrAlias } from './globals.ts';
+import type { Bookmark } from './lexer.ts';
+import { parseNodeAt, skipNode } from './metadata.ts';
+import { Parser } from './parser.ts';
+import { skipGroup } from './skim.ts';
+import { Token } from './tokens.ts';
+import { checkNamedTypes, parseTypeDefinition, typeName } from './types.ts';
+
+export interface ParsedModule {
+  readonly module: Module;
+  /** The defined functions, in stream order. */
+  readonly functions: Global[];
+  /** A fresh body on each call, not yet verified. */
+  parseBody(global: Global): Func;
+  /** The length of a body's text, as a measure of the work in it. */
+  sizeOf(global: Global): number;
+}
+
+const KEPT_NAMED_METADATA = ['llvm.module.flags', 'opencl.ocl.version', 'llvm.printf.fmts'];
+
+export function parseModule(text: string): ParsedModule {
+  if (text.length > MAX_INPUT_BYTES) throw new InputError(`IR text is limited to ${MAX_INPUT_BYTES / 2 ** 20} MiB`);
+  const module = new Module();
+  const p = new Parser(module);
+  const definitions = new Map<Global, Definition>();
+  const typePlaces = new Map<string, Position>();
+  const deferred = (p.deferred = new Array<() => void>());
+  for (p.open(text); p.token !== Token.End; ) parseEntity(p, definitions, typePlaces);
+  p.deferred = undefined;
+  checkNamedTypes(p, typePlaces);
+  for (const finish of deferred) finish();
+
+  const definitionOf = (global: Global): Definition => {
+    const definition = definitions.get(global);
+    if (!definition) throw new Error(`@${global.name} has no body`);
+    return definition;
+  };
+  return {
+    module,
+    functions: streamOrder(module),
+    parseBody: (global) => parseBody(p, global, definitionOf(global)),
+    sizeOf: (global) => definitionOf(global).size,
+  };
+}
+
+function parseEntity(p: Parser, definitions: Map<Global, Definition>, typePlaces: Map<string, Position>): void {
+  const at = p.position();
+  if (p.is(Token.MetadataNumber)) {
+    const { number } = p;
+    if (p.metadataPlaces.has(number)) throw p.error(`!${number} is defined twice`);
+    skipNameAndEquals(p);
+    if (p.is(Token.MetadataNumber)) throw p.expected('a metadata node');
+    p.metadataPlaces.set(number, p.bookmark());
+    skipNode(p);
+  } else if (p.is(Token.Global)) parseVariableOrAlias(p);
+  else if (p.is(Token.MetadataName)) parseNamedMetadata(p);
+  else if (p.is(Token.Local)) {
+    const name = typeName(p);
+    skipNameAndEquals(p);
+    p.expectWord('type');
+    typePlaces.set(name, at);
+    parseTypeDefinition(p, name, at);
+  } else if (p.acceptWord('define')) parseFunction(p, at, definitions);
+  else if (p.acceptWord('declare')) parseFunction(p, at, undefined);
+  else if (p.acceptWord('attributes')) parseAttributeGroup(p, at);
+  else if (p.acceptWord('source_filename')) {
+    p.expect(Token.Equals);
+    p.module.sourceName = p.string();
+  } else if (p.acceptWord('target')) {
+    const isTriple = p.choice(['triple', 'datalayout'], "'triple' or 'datalayout'") === 0;
+    p.expect(Token.Equals);
+    const value = p.string();
+    if (isTriple) p.module.triple = value;
+  } else if (p.acceptWord('module')) {
+    p.expectWord('asm');
+    p.module.assembly.push(p.string());
+  } else skipIdleEntity(p);
+}
+
+function skipNameAndEquals(p: Parser): void {
+  p.next();
+  p.expect(Token.Equals);
+}
+
+function parseNamedMetadata(p: Parser): void {
+  const name = p.word;
+  skipNameAndEquals(p);
+  p.expect(Token.Bang);
+  if (!KEPT_NAMED_METADATA.includes(name)) return void skipGroup(p);
+  p.expect(Token.OpenBrace);
+  const places = p.list(Token.CloseBrace, (): Bookmark => {
+    const place = p.bookmark();
+    skipNode(p);
+    return place;
+  });
+  p.deferred?.push(() => {
+    const nodes = places.map((place) => parseNodeAt(p, place)).filter((node) => !node.includes(null));
+    p.module.metadata.set(name, [...(p.module.metadata.get(name) ?? []), ...nodes]);
+  });
+}
+
+/** Comdats, orders of use lists and summaries for link-time optimisation. */
+function skipIdleEntity(p: Parser): void {
+  if (p.is(Token.Word) && p.word.startsWith('$')) {
+    if (p.word === '$') p.next();
+    skipNameAndEquals(p);
+    p.expectWord('comdat');
+    p.choice(['any', 'exactmatch', 'largest', 'nodeduplicate', 'samesize'], 'a kind of comdat');
+  } else if (p.is(Token.Caret) || (p.is(Token.Word) && p.word.startsWith('uselistorder'))) {
+    p.skipTo(p.text.indexOf('\n', p.start));
+  } else throw p.expected("a top-level entity, such as 'define' or 'declare'");
+}

@@ -1,0 +1,296 @@
+// One token at a time, held in the lexer's own fields: nothing is allocated for keywords, numbers or numbered names.
+import { InputError, type Position, positionOf } from '../../stream/diagnostic.ts';
+import { unescapeText } from '../spelling.ts';
+import { BUCKET_MASK, BUCKETS, HASH_FACTOR, HASH_MASK, type Keyword, NO_KEYWORD } from './keywords.ts';
+import { Char, CHAR_KINDS, CharKind, Token } from './tokens.ts';
+
+/** A place to come back to. */
+export interface Bookmark {
+  readonly offset: number;
+  readonly line: number;
+  readonly lineStart: number;
+}
+
+const MAX_SHORT_DIGITS = 9;
+const FLOAT = /0x[HRKLM]?[0-9a-fA-F]+|[-+]?\d+\.\d*([eE][-+]?\d+)?/y;
+
+export class Lexer {
+  /** Ends with a newline, which stops every inner loop. */
+  text = '';
+  token = Token.End;
+  /** The token is `text.slice(start, end)`. */
+  start = 0;
+  end = 0;
+  line = 1;
+  lineStart = 0;
+  number = 0;
+  /** '' unless the token is a word or has a name. */
+  word = '';
+  keyword: Keyword = NO_KEYWORD;
+
+  open(text: string): void {
+    this.text = text.endsWith('\n') ? text : `${text}\n`;
+    const offset = text.startsWith('\ufeff') ? 1 : 0;
+    this.resume({ offset, line: 1, lineStart: offset });
+  }
+
+  bookmark(): Bookmark {
+    return { offset: this.start, line: this.line, lineStart: this.lineStart };
+  }
+
+  resume(bookmark: Bookmark): void {
+    this.end = bookmark.offset;
+    this.line = bookmark.line;
+    this.lineStart = bookmark.lineStart;
+    this.next();
+  }
+
+  /** Goes on at `offset`, which lies after the current token. */
+  skipTo(offset: number): void {
+    this.countLines(offset);
+    this.end = offset;
+    this.next();
+  }
+
+  position(): Position {
+    return positionOf(this.line, Math.max(this.start - this.lineStart, 0) + 1);
+  }
+
+  spelling(): string {
+    return this.text.slice(this.start, this.end);
+  }
+
+  error(message: string): InputError {
+    return new InputError(message, this.line, Math.max(this.start - this.lineStart, 0) + 1);
+  }
+
+  expected(what: string): InputError {
+    const found = this.token === Token.End ? 'the end of the input' : `'${this.spelling().slice(0, 40)}'`;
+    return this.error(`expected ${what}, found ${found}`);
+  }
+
+  /** A method, so that the type checker does not assume that the token stays as it was. */
+  is(token: Token): boolean {
+    return this.token === token;
+  }
+
+  accept(token: Token): boolean {
+    if (this.token !== token) return false;
+    this.next();
+    return true;
+  }
+
+  expect(punctuation: Token): void {
+    if (this.token !== punctuation) throw this.expected(`'${String.fromCharCode(punctuation)}'`);
+    this.next();
+  }
+
+  acceptWord(word: string): boolean {
+    if (this.word !== word || this.token !== Token.Word) return false;
+    this.next();
+    return true;
+  }
+
+  expectWord(word: string): void {
+    if (this.word !== word || this.token !== Token.Word) throw this.expected(`'${word}'`);
+    this.next();
+  }
+
+  /** The index of the current word in `words`. */
+  choice(words: readonly string[], what: string): number {
+    const index = this.token === Token.Word ? words.indexOf(this.word) : -1;
+    if (index < 0) throw this.expected(what);
+    this.next();
+    return index;
+  }
+
+  unsigned(what: string, limit: number): number {
+    const value = this.token === Token.Integer ? this.number : this.token === Token.LongInteger ? +this.spelling() : -1;
+    if (value < 0) throw this.expected(what);
+    if (value > limit) throw this.error(`${what} is limited to ${limit}`);
+    this.next();
+    return value;
+  }
+
+  /** With its escapes still in it. */
+  rawString(): string {
+    if (this.token !== Token.String) throw this.expected('a string');
+    const raw = this.text.slice(this.start + 1, this.end - 1);
+    this.next();
+    return raw;
+  }
+
+  string(): string {
+    return unescapeText(this.rawString());
+  }
+
+  next(): void {
+    const { text } = this;
+    const { length } = text;
+    let at = this.end;
+    let code: number;
+    this.word = '';
+    this.keyword = NO_KEYWORD;
+    for (; ; at++) {
+      if (at >= length) return this.finish();
+      code = text.charCodeAt(at);
+      if (code === Char.Space) continue;
+      if (code > Char.Space && code !== Char.Semicolon) break;
+      if (code === Char.Semicolon) at = text.indexOf('\n', at) - 1;
+      else if (code === Char.Newline) {
+        if (at + 1 === length) return this.finish();
+        this.line++;
+        this.lineStart = at + 1;
+      } else if (code !== Char.Tab && code !== Char.Return) break;
+    }
+    this.start = at;
+    const kind: CharKind = CHAR_KINDS[code];
+    if (kind === CharKind.Punctuation) {
+      this.token = code;
+      this.end = at + 1;
+    } else if (code === Char.Percent) this.scanName(Token.Local, at + 1);
+    else if (kind === CharKind.Digit || code === Char.Minus) this.scanNumber(at);
+    else if (kind === CharKind.Letter) this.scanWord(Token.Word, at);
+    else this.scanRareToken(code, at);
+  }
+
+  /** The end of the input stands at the end of its last line. */
+  private finish(): void {
+    this.token = Token.End;
+    this.start = this.end = this.text.length - 1;
+  }
+
+  private scanWord(token: Token, start: number): void {
+    const { text } = this;
+    let at = start;
+    let hash = 0;
+    let code = text.charCodeAt(at);
+    while (CHAR_KINDS[code] >= CharKind.Digit) {
+      hash = (hash * HASH_FACTOR + code) & HASH_MASK;
+      code = text.charCodeAt(++at);
+    }
+    if (code === Char.Colon) return this.label(text.slice(start, at), -1, at);
+    this.token = token;
+    this.end = at;
+    for (let entry = BUCKETS[hash & BUCKET_MASK]; entry !== undefined; entry = entry.next) {
+      if (entry.hash !== hash || entry.text.length !== at - start || !text.startsWith(entry.text, start)) continue;
+      this.word = entry.text;
+      if (token === Token.Word) this.keyword = entry;
+      return;
+    }
+    this.word = text.slice(start, at);
+    if (this.word === '...') this.token = Token.Ellipsis;
+  }
+
+  private label(word: string, number: number, colon: number): void {
+    this.token = Token.Label;
+    this.word = word;
+    this.number = number;
+    this.end = colon + 1;
+  }
+
+  /** Reads digits into `number`, and gives the offset after them. */
+  private scanDigits(start: number): number {
+    const { text } = this;
+    let at = start;
+    let value = 0;
+    for (let code = text.charCodeAt(at); code >= Char.Zero && code <= Char.Nine; code = text.charCodeAt(++at)) {
+      if (at - start < MAX_SHORT_DIGITS) value = value * 10 + code - Char.Zero;
+    }
+    this.number = value;
+    return at;
+  }
+
+  private scanName(token: Token, start: number): void {
+    this.token = token;
+    this.end = this.scanDigits(start);
+    if (this.end - start > MAX_SHORT_DIGITS) throw this.error('this number is too large for a name');
+    if (this.end > start) return;
+    const { text } = this;
+    this.number = -1;
+    if (text.charCodeAt(start) === Char.Quote) {
+      this.scanString(start);
+      this.word = unescapeText(text.slice(start + 1, this.end - 1));
+    } else {
+      this.end = this.nameEnd(start);
+      this.word = text.slice(start, this.end);
+    }
+    if (this.word === '') throw this.error(`expected a name after '${text[start - 1]}'`);
+  }
+
+  private nameEnd(start: number): number {
+    const { text } = this;
+    let at = start;
+    while (CHAR_KINDS[text.charCodeAt(at)] >= CharKind.Digit) at++;
+    return at;
+  }
+
+  private scanNumber(start: number): void {
+    const { text } = this;
+    const digits = text.charCodeAt(start) === Char.Minus ? start + 1 : start;
+    const end = this.scanDigits(digits);
+    const after = text.charCodeAt(end);
+    if (end === digits || CHAR_KINDS[after] === CharKind.Letter) return this.scanFloat(start);
+    if (after === Char.Colon) {
+      return digits === start ? this.label('', this.number, end) : this.label(text.slice(start, end), -1, end);
+    }
+    this.token = end - digits > MAX_SHORT_DIGITS ? Token.LongInteger : Token.Integer;
+    if (digits > start) this.number = 0 - this.number;
+    this.end = end;
+  }
+
+  private scanFloat(start: number): void {
+    FLOAT.lastIndex = start;
+    if (!FLOAT.test(this.text) || this.text.charCodeAt(this.nameEnd(start)) === Char.Colon) {
+      if (this.text.charCodeAt(start) === Char.Plus) throw this.error("unexpected character '+'");
+      return this.scanWord(Token.Word, start);
+    }
+    this.token = Token.Float;
+    this.end = FLOAT.lastIndex;
+  }
+
+  private scanString(quote: number): void {
+    const close = this.text.indexOf('"', quote + 1);
+    if (close < 0) throw this.error('this string has no closing quote');
+    this.countLines(close);
+    this.end = close + 1;
+  }
+
+  private countLines(end: number): void {
+    const skipped = this.text.slice(this.start, end);
+    for (let at = skipped.indexOf('\n'); at >= 0; at = skipped.indexOf('\n', at + 1)) {
+      this.line++;
+      this.lineStart = this.start + at + 1;
+    }
+  }
+
+  private scanRareToken(code: number, at: number): void {
+    const { text } = this;
+    const following: CharKind = CHAR_KINDS[text.charCodeAt(at + 1)];
+    switch (code) {
+      case Char.At:
+        return this.scanName(Token.Global, at + 1);
+      case Char.Bang:
+        if (following === CharKind.Digit) return this.scanName(Token.MetadataNumber, at + 1);
+        if (following === CharKind.Letter) return this.scanWord(Token.MetadataName, at + 1);
+        this.token = Token.Bang;
+        this.end = at + 1;
+        return;
+      case Char.Hash:
+        return this.scanName(following === CharKind.Digit ? Token.AttributeGroup : Token.DebugRecord, at + 1);
+      case Char.Quote:
+        this.token = Token.String;
+        this.scanString(at);
+        if (text.charCodeAt(this.end) !== Char.Colon) return;
+        return this.label(unescapeText(text.slice(at + 1, this.end - 1)), -1, this.end);
+      case Char.Plus:
+        return this.scanFloat(at);
+      case Char.Slash:
+        if (!text.startsWith('/*', at)) break;
+        if (!text.includes('*/', at + 2)) throw this.error('this comment has no end');
+        return this.skipTo(text.indexOf('*/', at + 2) + 2);
+    }
+    const shown = code > Char.Space && code < 127 ? `'${text[at]}'` : `U+${code.toString(16).padStart(4, '0')}`;
+    throw this.error(`unexpected character ${shown}`);
+  }
+}

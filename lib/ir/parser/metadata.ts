@@ -1,0 +1,124 @@
+// Metadata is indexed, and a node is read only when code generation has a use for it.
+import { errorAt, type Position } from '../../stream/diagnostic.ts';
+import { floatValue } from '../constants.ts';
+import { Flag } from '../flags.ts';
+import type { Metadata } from '../module.ts';
+import { Op } from '../ops.ts';
+import { quote } from '../spelling.ts';
+import { METADATA, TypeKind } from '../types.ts';
+import { Detail, type Value } from '../values.ts';
+import type { Bookmark } from './lexer.ts';
+import { opaqueConstant } from './numbers.ts';
+import type { Parser } from './parser.ts';
+import { skipGroup } from './skim.ts';
+import { Token } from './tokens.ts';
+import { parseType } from './types.ts';
+import { parseConstant, parseTypedConstant } from './values.ts';
+
+/** Passes `!7`, `!{...}` or `!DIThing(...)`. */
+export function skipNode(p: Parser): void {
+  if (p.accept(Token.MetadataNumber)) return;
+  p.acceptWord('distinct');
+  if (!p.accept(Token.Bang) && !p.accept(Token.MetadataName)) throw p.expected('a metadata node');
+  skipGroup(p);
+}
+
+/** The operands of the node at the current token. Those that are nodes themselves are null. */
+export function parseNode(p: Parser): readonly Metadata[] {
+  if (p.token === Token.MetadataNumber) {
+    const node = p.metadataNodes.get(p.number) ?? readNumberedNode(p, p.number, p.position());
+    p.next();
+    return node;
+  }
+  p.acceptWord('distinct');
+  if (!p.accept(Token.Bang)) {
+    skipNode(p);
+    return [];
+  }
+  p.expect(Token.OpenBrace);
+  return p.list(Token.CloseBrace, parseOperand);
+}
+
+export function parseNodeAt(p: Parser, place: Bookmark): readonly Metadata[] {
+  const here = p.bookmark();
+  p.resume(place);
+  const node = parseNode(p);
+  p.resume(here);
+  return node;
+}
+
+function readNumberedNode(p: Parser, number: number, at: Position): readonly Metadata[] {
+  const place = p.metadataPlaces.get(number);
+  if (!place) throw errorAt(at, `!${number} is not defined`);
+  const node = parseNodeAt(p, place);
+  p.metadataNodes.set(number, node);
+  return node;
+}
+
+function parseOperand(p: Parser): Metadata {
+  if (p.acceptWord('null')) return null;
+  if (p.accept(Token.Bang)) {
+    if (p.is(Token.String)) return p.string();
+    skipGroup(p);
+    return null;
+  }
+  if (p.is(Token.MetadataNumber) || p.is(Token.MetadataName)) {
+    skipNode(p);
+    return null;
+  }
+  const value = parseTypedConstant(p);
+  // `!vec_type_hint` names a type by an undefined value of it.
+  if (value.op === Op.Undef || value.op === Op.Poison) return value.type.text;
+  if (value.op !== Op.Constant) return null;
+  const number = value.type.kind === TypeKind.Float ? floatValue(value) : value.aux * 2 ** 32 + (value.imm >>> 0);
+  return Number.isFinite(number) ? number : null;
+}
+
+/** What follows the type `metadata` in a call. A node is written out in place, so that it needs no number. */
+export function parseMetadataArgument(p: Parser): Value {
+  if (p.token === Token.Bang && p.text[p.end] === '"') {
+    p.next();
+    return opaqueConstant(METADATA, `!${quote(p.string())}`);
+  }
+  if (p.token === Token.Bang || p.token === Token.MetadataNumber || p.token === Token.MetadataName) {
+    const strings = parseNode(p).map((operand) => (typeof operand === 'string' ? `!${quote(operand)}` : 'null'));
+    return opaqueConstant(METADATA, `!{${strings.join(', ')}}`);
+  }
+  const type = parseType(p);
+  if (!p.accept(Token.Local)) parseConstant(p, type);
+  return opaqueConstant(METADATA, '!{}');
+}
+
+/** An instruction's `!name !node` list, from its first name. */
+export function parseAttachments(p: Parser, value: Value): void {
+  do {
+    if (p.token !== Token.MetadataName) throw p.expected('a metadata attachment');
+    const { word } = p;
+    p.next();
+    if (word === 'fpmath') {
+      const [ulps] = parseNode(p);
+      if (typeof ulps === 'number' && ulps > 0) ownDetail(value).ulps = ulps;
+    } else if (word === 'range') setRange(value, parseNode(p));
+    else {
+      if (word === 'nontemporal' && (value.op === Op.Load || value.op === Op.Store)) value.flags |= Flag.NonTemporal;
+      else if (word === 'invariant.load' && value.op === Op.Load) value.flags |= Flag.Invariant;
+      skipNode(p);
+    }
+  } while (p.accept(Token.Comma));
+}
+
+/** `bounds` are unsigned pairs of a first value and one past the last. A pair that wraps around gives no bound. */
+export function setRange(value: Value, bounds: readonly Metadata[]): void {
+  if (value.type.kind !== TypeKind.Integer || value.type.bits > 32) return;
+  let below = 0;
+  for (let i = 0; i < bounds.length; i += 2) {
+    const [low, high] = bounds.slice(i, i + 2);
+    if (typeof low !== 'number' || typeof high !== 'number' || low < 0 || low >= high || high >= 2 ** 31) return;
+    below = Math.max(below, high);
+  }
+  ownDetail(value).below = below;
+}
+
+function ownDetail(value: Value): Detail {
+  return (value.detail = value.detail ? Object.assign(new Detail(), value.detail) : new Detail());
+}

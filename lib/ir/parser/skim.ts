@@ -1,0 +1,73 @@
+// Passing over text without lexing it. The engine's regular expressions do that many times faster than a cold loop.
+import { unescapeText } from '../spelling.ts';
+import { type Parser, unnamedGlobal } from './parser.ts';
+import { Char, Token } from './tokens.ts';
+
+const GROUP_LANDMARK = /[(){}]|"[^"]*"|;.*/g;
+
+/** Passes the parenthesis or brace at the current token and all that it encloses, and gives the offset after it. */
+export function skipGroup(p: Parser): number {
+  if (p.token !== Token.OpenParen && p.token !== Token.OpenBrace) throw p.expected("'(' or '{'");
+  const { text } = p;
+  GROUP_LANDMARK.lastIndex = p.end;
+  for (let depth = 1; depth > 0; ) {
+    const found = GROUP_LANDMARK.exec(text)?.[0];
+    if (found === undefined) throw p.error(`this '${p.spelling()}' is never closed`);
+    if (found === '(' || found === '{') depth++;
+    else if (found === ')' || found === '}') depth--;
+  }
+  const end = GROUP_LANDMARK.lastIndex;
+  p.skipTo(end);
+  return end;
+}
+
+/** What a function's body says of other globals. */
+export interface Mentions {
+  /** In order of first mention; true for those that are mentioned other than to be called. */
+  readonly names: Map<string, boolean>;
+  callsIndirectly: boolean;
+  hasInlineAsm: boolean;
+}
+
+const BODY_LANDMARK = /[@{}";]|\/\*|[\s=]call[\s<{[%]|\sasm[\s"]/g;
+const GLOBAL_NAME = /(?:(\d+)|([-\w$.]+)|"([^"]*)")(\s*\()?/y;
+
+/** Passes the body that opens at the current token. Faults in it are left for the parser to find. */
+export function skimBody(p: Parser): Mentions {
+  if (p.token !== Token.OpenBrace) throw p.expected("'{'");
+  const { text } = p;
+  const mentions: Mentions = { names: new Map(), callsIndirectly: false, hasInlineAsm: false };
+  let unexplainedCalls = 0;
+  let at = p.end;
+  const after = (close: string): number => (text.indexOf(close, at) + 1 || text.length) + close.length - 1;
+  for (let depth = 1; depth > 0; ) {
+    BODY_LANDMARK.lastIndex = at;
+    if (!BODY_LANDMARK.test(text)) throw p.error("this function has no closing '}'");
+    at = BODY_LANDMARK.lastIndex;
+    const last = text.charCodeAt(at - 1);
+    if (last === Char.Semicolon) at = after('\n') - 1;
+    else if (last === Char.At) {
+      GLOBAL_NAME.lastIndex = at;
+      const found = GLOBAL_NAME.exec(text);
+      if (!found) continue;
+      const name = found[2] ?? (found[1] ? unnamedGlobal(Number(found[1])) : unescapeText(found[3]));
+      if (found[4]) unexplainedCalls--;
+      if (!mentions.names.get(name)) mentions.names.set(name, !found[4]);
+      at = GLOBAL_NAME.lastIndex;
+    } else if (last === Char.CloseBrace) depth--;
+    else if (text.startsWith('call', at - 5) && isBlank(text, at - 6)) {
+      unexplainedCalls++;
+      at--;
+    } else if (text.startsWith('asm', at - 4) && isBlank(text, at - 5)) {
+      mentions.hasInlineAsm = true;
+      unexplainedCalls--;
+      at--;
+    } else if (last === Char.OpenBrace) depth++;
+    else at = after(last === Char.Quote ? '"' : '*/');
+  }
+  mentions.callsIndirectly = unexplainedCalls > 0;
+  p.skipTo(at);
+  return mentions;
+}
+
+const isBlank = (text: string, at: number): boolean => text.charCodeAt(at) <= Char.Space || text[at] === '=';

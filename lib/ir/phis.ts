@@ -1,0 +1,36 @@
+import { errorAt } from '../stream/diagnostic.ts';
+import { sameValue } from './constants.ts';
+import type { Block, Value } from './values.ts';
+
+/** Puts a phi's operands, which came from `sources` in that order, into the order of its block's predecessors. */
+export function orderPhiOperands(phi: Value, sources: readonly Block[], predecessors: readonly Block[]): void {
+  if (sources.length !== predecessors.length) {
+    throw errorAt(phi.at, `this phi has ${sources.length} values, but ${predecessors.length} edges enter its block`);
+  }
+  const { args } = phi;
+  if (sources.length === 2 && sources[0] !== sources[1]) {
+    if (sources[0] === predecessors[0] && sources[1] === predecessors[1]) return;
+    if (sources[0] === predecessors[1] && sources[1] === predecessors[0]) return void args.reverse();
+  }
+  const values = new Map<Block, Value>();
+  for (let i = 0; i < sources.length; i++) {
+    const earlier = values.get(sources[i]);
+    if (earlier && !sameOperand(earlier, args[i])) throw errorAt(phi.at, 'this phi has two values for one predecessor');
+    values.set(sources[i], args[i]);
+  }
+  for (let i = 0; i < predecessors.length; i++) {
+    const value = values.get(predecessors[i]);
+    if (!value) throw errorAt(phi.at, 'this phi has no value for one of the predecessors of its block');
+    args[i] = value;
+  }
+  if (values.size < sources.length && values.size !== new Set(predecessors).size) {
+    throw errorAt(phi.at, 'this phi names a block that is not a predecessor of its own');
+  }
+}
+
+function sameOperand(a: Value, b: Value): boolean {
+  if (sameValue(a, b)) return true;
+  if (a.id >= 0 || b.id >= 0 || a.op !== b.op || a.imm !== b.imm || a.aux !== b.aux) return false;
+  if (a.detail?.global !== b.detail?.global || a.detail?.words?.join() !== b.detail?.words?.join()) return false;
+  return a.args.length === b.args.length && a.args.every((part, index) => sameOperand(part, b.args[index]));
+}

@@ -1,0 +1,175 @@
+// From options, the module and a function's attributes to a `Target`. Every default is llc's.
+import { Flag } from '../ir/flags.ts';
+import { type Global, isShader, type Module, textAttribute } from '../ir/module.ts';
+import { errorAt, InputError, type Position, unsupported } from '../stream/diagnostic.ts';
+import { suggestion } from '../stream/nearest.ts';
+import { applyFeatures, checkFeatureNames, type Features, featuresOfTargetId, parseFeatures } from './features.ts';
+import { pickTargetOptions, type TargetOptions } from './options.ts';
+import { findProcessor, Generation, type Processor, PROCESSORS } from './processors.ts';
+import { Target } from './target.ts';
+import { parseTriple, type Triple } from './triple.ts';
+
+export type { TargetOptions };
+
+const MAX_WORKGROUP_SIZE = 1024;
+const CODE_OBJECT_VERSIONS = [4, 5, 6];
+const LATER_PROCESSORS = /^gfx(90a|94\d|950|117\d|1[2-9]\d\d|[\d-]+generic)$/;
+const EARLIER_PROCESSORS = /^(r600|r630|rs880|rv[67]\d0)$/;
+
+const attributeOf = (global: Global, name: string): string | undefined =>
+  textAttribute(global.attributes.function, name);
+
+export function resolveTarget(given: TargetOptions, module: Module): Target {
+  const options = pickTargetOptions(given);
+  const functions = [...module.globals.values()].filter((global) => global.kind === 'function' && global.defined);
+  const triple = parseTriple(options.mtriple ?? module.triple, options.march);
+  const { name, at } = chooseProcessorName(options, functions);
+  const target = new Target(processorNamed(name, triple, at));
+  if (target.isR600 !== (triple.architecture === 'r600')) {
+    throw errorAt(at, `${name} is not a processor of ${triple.architecture}; try --march=${target.isR600 ? 'r600' : 'amdgcn'}`);
+  }
+  if (triple.os === 'amdhsa' && target.generation < Generation.Gfx6) throw unsupported(at, 'HSA', name);
+  target.name = name;
+  target.options = options;
+  target.triple = triple.text;
+  target.os = triple.os;
+  target.codeObjectVersion = codeObjectVersion(options, module, target);
+
+  checkFeatureNames(parseFeatures(options.mattr ?? ''));
+  applyFeatures(target, featuresOf(target, undefined), 0);
+  for (const global of functions) adoptTargetId(target, global);
+
+  target.scalarizeGlobalLoads = options.amdgpuScalarizeGlobalLoads ?? true;
+  target.dualIssue = options.amdgpuEnableVopd ?? true;
+  target.delayAlu = options.amdgpuEnableDelayAlu ?? true;
+  target.symbolicImmediates = options.symbolicImm ?? false;
+  const { fpContract = 'on' } = options;
+  if (fpContract !== 'on' && fpContract !== 'off' && fpContract !== 'fast') {
+    throw new InputError(`--fp-contract is on, off or fast, not '${fpContract}'`);
+  }
+  target.contract = fpContract;
+  applyFloatModes(target, () => undefined, 0);
+  return target;
+}
+
+/** The module's target with a function's attributes applied. */
+export function targetFor(moduleTarget: Target, global: Global): Target {
+  const target = Object.assign(new Target(moduleTarget.processor), moduleTarget);
+  if (attributeOf(global, 'target-features')) applyFeatures(target, featuresOf(target, global), global.at);
+  applyFloatModes(target, (name) => attributeOf(global, name), global.at);
+  target.ieeeMode = (attributeOf(global, 'amdgpu-ieee') ?? String(!isShader(global))) === 'true';
+
+  const [, maxSize = MAX_WORKGROUP_SIZE] = numbersOf(global, 'amdgpu-flat-work-group-size');
+  target.maxWorkgroupSize = maxSize >= 1 && maxSize <= MAX_WORKGROUP_SIZE ? maxSize : MAX_WORKGROUP_SIZE;
+  const required = global.metadata.get('reqd_work_group_size');
+  const sizes = Array.isArray(required) ? required.map(Number) : [];
+  if (sizes.length === 3) {
+    const total = sizes[0] * sizes[1] * sizes[2];
+    if (!sizes.every(Number.isInteger) || total < 1 || total > MAX_WORKGROUP_SIZE) {
+      throw unsupported(global.at, `a workgroup of ${sizes.join(' x ')} work-items`, target.name);
+    }
+    target.requiredWorkgroupSize = sizes;
+    target.maxWorkgroupSize = total;
+  }
+  [target.minWaves = 0, target.maxWaves = 0] = numbersOf(global, 'amdgpu-waves-per-eu');
+  [target.maxSgprs = 0] = numbersOf(global, 'amdgpu-num-sgpr');
+  [target.maxVgprs = 0] = numbersOf(global, 'amdgpu-num-vgpr');
+  return target;
+}
+
+function numbersOf(global: Global, attribute: string): number[] {
+  const text = attributeOf(global, attribute);
+  if (text === undefined) return [];
+  if (!/^\d{1,9}(, ?\d{1,9})?$/.test(text)) throw errorAt(global.at, `"${attribute}" needs numbers, not "${text}"`);
+  return text.split(',').map(Number);
+}
+
+function chooseProcessorName(options: TargetOptions, functions: readonly Global[]): { name: string; at: Position } {
+  const asked = options.mcpu?.split(':')[0] || undefined;
+  let chosen = asked === undefined ? undefined : { name: asked, at: 0 };
+  for (const global of asked && options.retarget ? [] : functions) {
+    const name = attributeOf(global, 'target-cpu');
+    if (!name || name === 'generic') continue;
+    chosen ??= { name, at: global.at };
+    if ((findProcessor(name) ?? name) === (findProcessor(chosen.name) ?? chosen.name)) continue;
+    const conflict = asked
+      ? `--mcpu is ${asked}; give --retarget to compile it for ${asked} anyway`
+      : `an earlier function has "${chosen.name}"; choose one with --mcpu and --retarget`;
+    throw errorAt(global.at, `@${global.name} has "target-cpu"="${name}", but ${conflict}`);
+  }
+  return chosen ?? { name: 'generic', at: 0 };
+}
+
+export const processorNames = (): string[] => PROCESSORS.flatMap(({ name, aliases }) => [name, ...aliases]);
+
+function processorNamed(name: string, triple: Triple, at: Position): Processor {
+  const generic = triple.architecture === 'r600' ? 'redwood' : triple.os === 'amdhsa' ? 'gfx700' : 'gfx601';
+  const processor = findProcessor(name === 'generic' ? generic : name);
+  if (processor) return processor;
+  if (LATER_PROCESSORS.test(name) || EARLIER_PROCESSORS.test(name)) {
+    throw errorAt(at, `the processor ${name} is not supported; --mcpu=help lists those that are`);
+  }
+  throw errorAt(at, `unknown processor '${name}'${suggestion(name, processorNames()) || '; --mcpu=help lists them'}`);
+}
+
+function codeObjectVersion(options: TargetOptions, module: Module, target: Target): number {
+  if (target.os !== 'amdhsa') return target.codeObjectVersion;
+  const flag = module.metadata
+    .get('llvm.module.flags')
+    ?.find((node) => Array.isArray(node) && /^amd(hsa|gpu)_code_object_version$/.test(String(node[1])));
+  const version = Array.isArray(flag) ? Number(flag[2]) / 100 : Number(options.amdhsaCodeObjectVersion ?? 5);
+  if (!CODE_OBJECT_VERSIONS.includes(version)) throw unsupported(0, `code object version ${version}`, target.name);
+  return version;
+}
+
+/** As in llc, the command line wins over the attribute. */
+function featuresOf(target: Target, global: Global | undefined): Features {
+  const { mcpu = '', mattr = '' } = target.options;
+  const own = (global && attributeOf(global, 'target-features')) ?? '';
+  return parseFeatures(`${own},${featuresOfTargetId(mcpu, target)},${mattr}`);
+}
+
+/** A code object has one target id, so what one function says of xnack or sramecc holds for all. */
+function adoptTargetId(target: Target, global: Global): void {
+  if (!/xnack|sramecc/.test(attributeOf(global, 'target-features') ?? '')) return;
+  const own = Object.assign(new Target(target.processor), target);
+  applyFeatures(own, featuresOf(target, global), global.at);
+  for (const feature of ['xnack', 'sramEcc'] as const) {
+    if (target[feature] !== 'any' && target[feature] !== own[feature]) {
+      throw errorAt(global.at, `@${global.name} and an earlier function disagree on ${feature.toLowerCase()}`);
+    }
+    target[feature] = own[feature];
+  }
+}
+
+const { NoNaNs, NoInfs, NoSignedZeros, AllowReciprocal, Contract, Approximate, Reassociate } = Flag;
+
+// prettier-ignore
+const FAST_MATH: readonly (readonly [attribute: string, flags: number, option?: keyof TargetOptions])[] = [
+  ['unsafe-fp-math',          AllowReciprocal | Contract | Approximate | Reassociate, 'enableUnsafeFpMath'],
+  ['no-nans-fp-math',         NoNaNs,                                                 'enableNoNansFpMath'],
+  ['no-infs-fp-math',         NoInfs,                                                 'enableNoInfsFpMath'],
+  ['no-signed-zeros-fp-math', NoSignedZeros,                                          'enableNoSignedZerosFpMath'],
+  ['approx-func-fp-math',     Approximate],
+];
+
+/** As in llc, an option counts only where a function lacks the attribute. */
+function applyFloatModes(target: Target, attribute: (name: string) => string | undefined, at: Position): void {
+  const { options } = target;
+  target.fastMath = 0;
+  for (const [name, flags, option] of FAST_MATH) {
+    if ((attribute(name) ?? String(option && options[option])) === 'true') target.fastMath |= flags;
+  }
+  const general = attribute('denormal-fp-math') ?? options.denormalFpMath ?? 'ieee';
+  const single = attribute('denormal-fp-math-f32') ?? options.denormalFpMathF32 ?? general;
+  target.f64Denormals = keepsDenormals(general, target, at);
+  target.f32Denormals = keepsDenormals(single, target, at);
+}
+
+/** A mode may allow results to be flushed, but only its second half, for inputs, can demand it. */
+function keepsDenormals(mode: string, target: Target, at: Position): boolean {
+  const [output, input = output] = mode.split(',');
+  if (output === 'preserve-sign' && input === output) return false;
+  if (/^(ieee|dynamic|)$/.test(input) && /^(ieee|dynamic|preserve-sign|positive-zero|)$/.test(output)) return true;
+  throw unsupported(at, `the denormal mode "${mode}"`, target.name);
+}
