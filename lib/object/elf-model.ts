@@ -119,6 +119,8 @@ export interface ObjectSymbol {
   type: SymbolType;
   binding: Binding;
   visibility: Visibility;
+  /** Marks a variable in LDS that is not placed yet. It has no section. */
+  ldsAlignment?: number;
 }
 
 export interface ObjectFile {

@@ -17,6 +17,7 @@ import {
   type RecordFormats,
   recordFormats,
   SHN_ABS,
+  SHN_AMDGPU_LDS,
 } from './elf-records.ts';
 
 /** No section may claim more zeros, or end at a higher address, so that loading a damaged file cannot exhaust memory. */
@@ -86,7 +87,7 @@ function readSymbols(formats: RecordFormats, sections: readonly RawSection[], ta
   const names = sectionAt(sections, table.link).bytes;
   return formats.symbol.read(table.bytes).map((field) => {
     const index = field('section');
-    const section = index === 0 || index >= 0xff00 ? undefined : sectionAt(sections, index);
+    const section = index === 0 || index >= SHN_AMDGPU_LDS ? undefined : sectionAt(sections, index);
     const type = field('info') & 15;
     const name = type === SymbolType.Section && section ? section.name : stringAt(names, field('name'));
     const value = field('value') - (section?.address ?? 0);
@@ -102,6 +103,7 @@ function readSymbols(formats: RecordFormats, sections: readonly RawSection[], ta
     return createSymbol(name, {
       section,
       absolute: index === SHN_ABS,
+      ldsAlignment: index === SHN_AMDGPU_LDS ? value : undefined,
       value,
       size: field('size'),
       type,

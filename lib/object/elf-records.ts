@@ -54,6 +54,7 @@ export const EM_AMDGPU = 224;
 export const OS_ABI_HSA = 64;
 /** EI_ABIVERSION counts from code object version 2. */
 export const FIRST_CODE_OBJECT_VERSION = 2;
+export const SHN_AMDGPU_LDS = 0xff00;
 export const SHN_ABS = 0xfff1;
 export const NOTE_OWNER = 'AMDGPU\0';
 export const NT_AMDGPU_METADATA = 32;

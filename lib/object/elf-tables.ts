@@ -1,6 +1,6 @@
 /** The tables that both kinds of ELF file hold: strings, symbols and the metadata note. */
 import { addressOf, Binding, type ObjectSymbol, type Section, SectionFlag, SectionType } from './elf-model.ts';
-import { alignUp, NOTE_OWNER, NT_AMDGPU_METADATA, type RecordFormats, SHN_ABS } from './elf-records.ts';
+import { alignUp, NOTE_OWNER, NT_AMDGPU_METADATA, type RecordFormats, SHN_ABS, SHN_AMDGPU_LDS } from './elf-records.ts';
 
 /** A section as the file has it. */
 export interface OutputSection extends Omit<Section, 'relocations'> {
@@ -36,6 +36,8 @@ export interface SymbolTable {
   indexOf(name: string): number;
 }
 
+const specialSectionOf = ({ absolute, ldsAlignment }: ObjectSymbol): number => absolute ? SHN_ABS : ldsAlignment ? SHN_AMDGPU_LDS : 0;
+
 /** `sections` must open the file's list of sections. The locals come first, as ELF demands. */
 export function symbolTable(
   formats: RecordFormats,
@@ -55,8 +57,8 @@ export function symbolTable(
     name: strings.offsets[index],
     info: (symbol.binding << 4) | symbol.type,
     other: symbol.visibility,
-    section: symbol.section ? sectionIndexes.get(symbol.section) : symbol.absolute ? SHN_ABS : 0,
-    value: addressOf(symbol),
+    section: symbol.section ? sectionIndexes.get(symbol.section) : specialSectionOf(symbol),
+    value: symbol.ldsAlignment ?? addressOf(symbol),
     size: symbol.size,
   }));
   const indexes = new Map(ordered.map((symbol, index) => [symbol.name, index + 1]));

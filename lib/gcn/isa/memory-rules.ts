@@ -96,7 +96,7 @@ function bufferFault(instruction: Instruction, generation: Generation): Fault {
   const status = modifiers & MemoryModifier.Tfe ? 1 : 0;
   if (status && opcode.traits & Trait.Store) return 'only a load can have tfe';
   const offset = uses.at(2) ?? OFF;
-  const isInline = offset.kind === OperandKind.Constant && isInlineConstant(offset, DataType.B32, generation);
+  const isInline = offset === OFF || (offset.kind === OperandKind.Constant && isInlineConstant(offset, DataType.B32, generation));
   return (
     vectors('address', uses[0], bufferAddressSize(modifiers)) ??
     scalars('resource', uses[1], 4) ??

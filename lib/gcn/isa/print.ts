@@ -9,7 +9,8 @@ import { mnemonicOf } from './mnemonics.ts';
 import { DataType, Format, ImmediateKind, is16Bit, type Opcode, Trait } from './opcode.ts';
 import { Bank, OFF, type Operand, OperandKind, Register } from './operand.ts';
 import { registerName } from './registers.ts';
-import { DIMENSIONS, hasLongForm, isDpp8, isShortValu, literalIndex, resultCount, sourceCount } from './shape.ts';
+import { DIMENSIONS, hasLongForm, isDpp8, isShortValu, literalIndex, resultCount } from './shape.ts';
+import { selectCount, sourceCount } from './shape.ts';
 
 type Label = (block: number) => string;
 
@@ -127,9 +128,8 @@ function printSelects({ opcode, modifiers, form }: Instruction, generation: Gene
   if (opcode.format !== Format.Vop3p) {
     if (opSel === 0 || (isShortValu(opcode.formats[generation]) && form !== Form.Long && form < Form.LongDpp))
       return '';
-    if (opcode.traits & Trait.SelectsLanes) return printList('op_sel', opSel, 2);
-    const sources = opcode.useTypes.filter((type) => type !== DataType.Mask).length;
-    if (opcode.format === Format.Vopc) return printList('op_sel', opSel, sources);
+    const sources = selectCount(opcode);
+    if (opcode.traits & Trait.SelectsLanes || opcode.format === Format.Vopc) return printList('op_sel', opSel, sources);
     return printList('op_sel', (opSel & 7) | ((opSel >> RESULT) << sources), sources + 1);
   }
   const text = printList('op_sel', opSel, count);

@@ -11,6 +11,10 @@ export function sourceCount({ useTypes, traits }: Opcode): number {
   return traits & Trait.Accumulates ? useTypes.length - 1 : Math.min(useTypes.length, 3);
 }
 
+/** The entries of a VOP3's `op_sel` list before the result's. v_permlane keeps two flags there. */
+export const selectCount = ({ useTypes, traits }: Opcode): number =>
+  traits & Trait.SelectsLanes ? 2 : useTypes.filter((type) => type !== DataType.Mask).length;
+
 /** Leaves out the second result of v_swap, which is its operand, and that of v_cmpx from gfx10 on, which is exec. */
 export function resultCount(opcode: Opcode, generation: Generation): number {
   if (opcode.traits & Trait.Swaps) return 1;

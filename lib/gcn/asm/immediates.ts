@@ -1,0 +1,183 @@
+// Reads the immediates that have parts or names: the inverse of `isa/immediates.ts`.
+import { Generation } from '../../target/processors.ts';
+import { DELAY_FIELDS, DPP_CONTROLS, existsOn, GPR_INDEX_MODES, HARDWARE_REGISTERS, hwreg } from '../isa/immediates.ts';
+import { MESSAGES, type Names, QUAD_PERM_SWIZZLE, swizzleMasks } from '../isa/immediates.ts';
+import { ImmediateKind } from '../isa/opcode.ts';
+import { MAX_EXPCNT, maxLgkmcnt, maxVmcnt, packWaitcnt } from '../isa/waitcnt.ts';
+import type { ExpressionParser } from './expression.ts';
+import { errorAtToken, stringValue, type Token, TokenKind } from './lexer.ts';
+
+/** A counter that is not named is not waited for. */
+// prettier-ignore
+const DEPCTR_FIELDS: readonly (readonly [name: string, shift: number, maximum: number, from: Generation])[] = [
+  ['depctr_sa_sdst',  0,  1,  Generation.Gfx10],
+  ['depctr_va_vcc',   1,  1,  Generation.Gfx10],
+  ['depctr_vm_vsrc',  2,  7,  Generation.Gfx10],
+  ['depctr_hold_cnt', 7,  1,  Generation.Gfx10_3],
+  ['depctr_va_ssrc',  8,  1,  Generation.Gfx10],
+  ['depctr_va_sdst',  9,  7,  Generation.Gfx10],
+  ['depctr_va_vdst',  12, 15, Generation.Gfx10],
+];
+
+/** Reads `name(value)` parts, joined by blanks, `&`, `|` or commas. Gives their values in the order of `names`. */
+function parseParts(
+  { lexer }: ExpressionParser,
+  names: string[],
+  value: (index: number) => number,
+): (number | undefined)[] {
+  const values: (number | undefined)[] = [];
+  do {
+    const index = lexer.choice(names);
+    lexer.expect('(');
+    values[index] = value(index);
+    lexer.expect(')');
+  } while (lexer.accept('&') || lexer.accept('|') || lexer.accept(',') || !lexer.atLineEnd);
+  return values;
+}
+
+function parseWaitcnt(parser: ExpressionParser, generation: Generation): number {
+  const maxima = [maxVmcnt(generation), MAX_EXPCNT, maxLgkmcnt(generation)];
+  const [vm, exp, lgkm] = parseParts(parser, ['vmcnt', 'expcnt', 'lgkmcnt'], (index) =>
+    parser.integer(0, maxima[index]),
+  );
+  return packWaitcnt(vm ?? maxima[0], exp ?? maxima[1], lgkm ?? maxima[2], generation);
+}
+
+function parseDepctr(parser: ExpressionParser, generation: Generation): number {
+  const fields = DEPCTR_FIELDS.filter(([, , , from]) => generation >= from);
+  const values = parseParts(
+    parser,
+    fields.map(([name]) => name),
+    (index) => parser.integer(0, fields[index][2]),
+  );
+  return fields.reduce((bits, [, shift, maximum], index) => bits | ((values[index] ?? maximum) << shift), 0);
+}
+
+function parseDelay(parser: ExpressionParser): number {
+  const names = DELAY_FIELDS.map(([name]) => name);
+  const values = parseParts(parser, names, (index) => parser.lexer.choice(DELAY_FIELDS[index][3]));
+  return DELAY_FIELDS.reduce((bits, [, shift], index) => bits | ((values[index] ?? 0) << shift), 0);
+}
+
+function parseNamed(parser: ExpressionParser, names: Names, highest: number): number {
+  const { lexer, scope } = parser;
+  if (!/^(HW_REG|MSG)_/.test(lexer.token.text)) return parser.integer(0, highest);
+  const known = names.filter((row) => existsOn(row, scope.target.generation));
+  return known[lexer.choice(known.map(([name]) => name))][1];
+}
+
+function afterComma(parser: ExpressionParser, lowest: number, highest: number): number {
+  parser.lexer.expect(',');
+  return parser.integer(lowest, highest);
+}
+
+function parseHwreg(parser: ExpressionParser): number {
+  const id = parseNamed(parser, HARDWARE_REGISTERS, 63);
+  return parser.lexer.is(',') ? hwreg(id, afterComma(parser, 0, 31), afterComma(parser, 1, 32)) : hwreg(id);
+}
+
+function parseMessage(parser: ExpressionParser): number {
+  const id = parseNamed(parser, MESSAGES, 255);
+  const operation = parser.lexer.is(',') ? afterComma(parser, 0, 7) : 0;
+  return id | (operation << 4) | ((parser.lexer.is(',') ? afterComma(parser, 0, 3) : 0) << 8);
+}
+
+function parseGprIndex({ lexer }: ExpressionParser): number {
+  return lexer.is(')')
+    ? 0
+    : lexer.list(() => lexer.choice(GPR_INDEX_MODES)).reduce((bits, mode) => bits | (1 << mode), 0);
+}
+
+/** `lowest` to `highest` numbers of `width` bits each, packed with the first lowest. */
+function parseFields(parser: ExpressionParser, lowest: number, highest: number, width: number) {
+  const at = parser.lexer.token;
+  const values = parser.lexer.list(() => parser.integer(0, (1 << width) - 1));
+  if (values.length < lowest || values.length > highest) {
+    throw errorAtToken(at, `expected ${lowest === highest ? '' : 'at most '}${highest} numbers`);
+  }
+  return values.reduce((bits, value, index) => bits | (value << (index * width)), 0);
+}
+
+/** Such numbers in brackets: `[1,0,0]`. */
+export function parseFieldList(parser: ExpressionParser, lowest: number, highest: number, width: number): number {
+  parser.lexer.expect('[');
+  const bits = parseFields(parser, lowest, highest, width);
+  parser.lexer.expect(']');
+  return bits;
+}
+
+function parseGroupSize(parser: ExpressionParser, lowest: number, highest: number): number {
+  const at = parser.lexer.token;
+  const size = parser.integer(lowest, highest);
+  if (size & (size - 1)) throw errorAtToken(at, 'the group size must be a power of two');
+  return size;
+}
+
+/** Each letter, from the highest bit of the lane number down, sets, clears, preserves or inverts that bit. */
+function swizzleOfPattern(token: Token): number {
+  const pattern = stringValue(token);
+  if (!/^[01pi]{5}$/.test(pattern)) throw errorAtToken(token, 'expected five of 0, 1, p and i');
+  const mask = (letters: string) =>
+    parseInt([...pattern].map((letter) => Number(letters.includes(letter))).join(''), 2);
+  return swizzleMasks(mask('pi'), mask('1'), mask('i'));
+}
+
+function parseSwizzle(parser: ExpressionParser): number {
+  const { lexer } = parser;
+  const mode = lexer.token.text;
+  lexer.choice(['QUAD_PERM', 'BITMASK_PERM', 'SWAP', 'REVERSE', 'BROADCAST']);
+  lexer.expect(',');
+  if (mode === 'QUAD_PERM') return QUAD_PERM_SWIZZLE | parseFields(parser, 4, 4, 2);
+  if (mode === 'BITMASK_PERM') return swizzleOfPattern(lexer.take(TokenKind.String, 'a pattern in quotes'));
+  if (mode === 'SWAP') return swizzleMasks(31, 0, parseGroupSize(parser, 1, 16));
+  const size = parseGroupSize(parser, 2, 32);
+  return mode === 'REVERSE'
+    ? swizzleMasks(31, 0, size - 1)
+    : swizzleMasks(32 - size, afterComma(parser, 0, size - 1), 0);
+}
+
+type Reader = (parser: ExpressionParser, generation: Generation) => number;
+
+const PARTS = new Map<ImmediateKind, Reader>([
+  [ImmediateKind.Waitcnt, parseWaitcnt],
+  [ImmediateKind.Depctr, parseDepctr],
+  [ImmediateKind.DelayAlu, parseDelay],
+]);
+
+const CALLS = new Map<ImmediateKind, [string, Reader]>([
+  [ImmediateKind.Hwreg, ['hwreg', parseHwreg]],
+  [ImmediateKind.Message, ['sendmsg', parseMessage]],
+  [ImmediateKind.GprIndex, ['gpr_idx', parseGprIndex]],
+  [ImmediateKind.Swizzle, ['swizzle', parseSwizzle]],
+]);
+
+/** 16 bits, spelled out or as a plain number. */
+export function parseImmediate(parser: ExpressionParser, kind: ImmediateKind): number {
+  const { lexer } = parser;
+  const { generation } = parser.scope.target;
+  const isCall = lexer.token.kind === TokenKind.Name && lexer.peek().text === '(';
+  const parts = PARTS.get(kind);
+  if (isCall && parts) return parts(parser, generation);
+  const call = CALLS.get(kind);
+  if (!isCall || !call || !lexer.accept(call[0])) return parser.integer(-0x8000, 0xffff) & 0xffff;
+  lexer.expect('(');
+  const bits = call[1](parser, generation);
+  lexer.expect(')');
+  return bits;
+}
+
+export const isDppControl = (name: string): boolean =>
+  name === 'quad_perm' || DPP_CONTROLS.some((row) => row[0] === name);
+
+/** Reads what follows the control's name. */
+export function parseDppControl(parser: ExpressionParser, name: Token): number {
+  const rows = DPP_CONTROLS.filter((row) => row[0] === name.text);
+  if (rows.length > 0 && rows[0][4] === undefined) return rows[0][1];
+  parser.lexer.expect(':');
+  if (rows.length === 0) return parseFieldList(parser, 4, 4, 2);
+  const value = parser.integer(0, 31);
+  for (const [, first, , , lowest = 0, highest = 0] of rows) {
+    if (value >= lowest && value <= highest) return first + value - lowest;
+  }
+  throw errorAtToken(name, `${name.text} cannot be ${value}`);
+}

@@ -1,0 +1,126 @@
+// Parses one instruction, and checks it against the operand rules.
+import { positionOf } from '../../stream/diagnostic.ts';
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { Form, type Instruction } from '../isa/instruction.ts';
+import { mnemonicOf } from '../isa/mnemonics.ts';
+import { Format, ImmediateKind, isSalu, type Opcode } from '../isa/opcode.ts';
+import { ALL_OPCODES, isAvailable } from '../isa/opcodes.ts';
+import { operandFault } from '../isa/operand-rules.ts';
+import { buildAlu, formsOf } from './alu.ts';
+import { type Expression, type ExpressionParser, inRange } from './expression.ts';
+import { parseImmediate } from './immediates.ts';
+import { errorAtToken, type Token, TokenKind } from './lexer.ts';
+import { buildMemory } from './memory.ts';
+import { isModifier, Modifiers } from './modifiers.ts';
+import { parseOperand, type WrittenOperand } from './operands.ts';
+import type { Statement } from './statement.ts';
+
+export interface ParsedInstruction {
+  readonly instruction: Instruction;
+  /** Where a branch goes, unless it gave its distance as a number. */
+  readonly label: Expression | undefined;
+}
+
+const mnemonics = new Map<Target['processor'], Map<string, Opcode>>();
+
+/** gfx11 also knows its instructions by their names on gfx10. */
+function mnemonicsOf(target: Target): Map<string, Opcode> {
+  const known = mnemonics.get(target.processor);
+  if (known) return known;
+  const opcodes = ALL_OPCODES.filter((opcode) => isAvailable(opcode, target));
+  const generations =
+    target.generation >= Generation.Gfx11 ? [Generation.Gfx10, target.generation] : [target.generation];
+  const table = new Map(
+    generations.flatMap((generation) => opcodes.map((opcode) => [mnemonicOf(opcode, generation), opcode])),
+  );
+  mnemonics.set(target.processor, table);
+  return table;
+}
+
+const MNEMONIC = /^(.*?)(_e32|_e64|_sdwa|_dpp|_e64_dpp)?$/;
+const DUAL_PREFIX = 'v_dual_';
+
+function findMnemonic(at: Token, target: Target): { opcode: Opcode; suffix: string } {
+  const [, name, suffix = ''] = MNEMONIC.exec(at.text.toLowerCase().replace(DUAL_PREFIX, 'v_')) ?? [];
+  const opcode = mnemonicsOf(target).get(name);
+  if (opcode) return { opcode, suffix };
+  const generations = [Generation.Gfx6, Generation.Gfx8, Generation.Gfx9, Generation.Gfx10, Generation.Gfx11];
+  const exists = ALL_OPCODES.some((opcode) =>
+    generations.some((generation) => mnemonicOf(opcode, generation) === name),
+  );
+  throw errorAtToken(at, exists ? `${at.text} does not exist on ${target.name}` : `unknown instruction ${at.text}`);
+}
+
+function parseOperands(parser: ExpressionParser, limit = Infinity): WrittenOperand[] {
+  const { lexer } = parser;
+  const operands: WrittenOperand[] = [];
+  // A symbol may be named like a modifier, but then a relocation follows it.
+  while (operands.length < limit && !lexer.atLineEnd && (!isModifier(lexer.token) || lexer.peek().text === '@')) {
+    operands.push(parseOperand(parser));
+    if (!lexer.accept(',')) break;
+  }
+  return operands;
+}
+
+/** A scalar instruction's immediate follows its register, except in s_setreg. */
+function parseWithImmediate(parser: ExpressionParser, at: Token, opcode: Opcode, target: Target): ParsedInstruction {
+  const { lexer } = parser;
+  const kind = opcode.immediateKind;
+  const count = Math.sign(opcode.defTypes.length + opcode.useTypes.length);
+  const isFirst = kind === ImmediateKind.Hwreg && opcode.defTypes.length === 0;
+  const operands = isFirst ? [] : parseOperands(parser, count);
+  let label = kind === ImmediateKind.Branch ? parser.parse() : undefined;
+  let immediate = label || (kind === ImmediateKind.Optional && lexer.atLineEnd) ? 0 : parseImmediate(parser, kind);
+  if (label?.kind === 'number')
+    [immediate, label] = [(inRange(label.at, label.value, -0x8000, 0xffff) << 16) >> 16, undefined];
+  if (isFirst && lexer.accept(',')) operands.push(parseOperand(parser));
+
+  const modifiers = new Modifiers(parser, opcode);
+  const instruction = buildAlu({ at, opcode, suffix: '', operands, modifiers, target }, Form.Native);
+  modifiers.rejectRest();
+  instruction.immediate = immediate;
+  return { instruction, label };
+}
+
+interface Candidate extends ParsedInstruction {
+  readonly forms: readonly Form[];
+}
+
+function parseUnchecked(parser: ExpressionParser, target: Target): Candidate {
+  const at = parser.lexer.take(TokenKind.Name, 'an instruction');
+  const { opcode, suffix } = findMnemonic(at, target);
+  if (isSalu(opcode) && opcode.immediateKind !== ImmediateKind.None && !suffix) {
+    return { ...parseWithImmediate(parser, at, opcode, target), forms: [Form.Native] };
+  }
+  const operands = parseOperands(parser);
+  const statement: Statement = { at, opcode, suffix, operands, modifiers: new Modifiers(parser, opcode), target };
+  const forms = formsOf(statement);
+  const isMemory = opcode.format === Format.Smem || opcode.format >= Format.Ds;
+  const instruction = isMemory ? buildMemory(statement) : buildAlu(statement, forms[0]);
+  statement.modifiers.rejectRest();
+  return { instruction, label: undefined, forms };
+}
+
+/** Takes the shortest form that is valid. */
+export function parseInstruction(parser: ExpressionParser, target: Target): ParsedInstruction {
+  const { lexer } = parser;
+  const at = lexer.token;
+  const { instruction, label, forms } = parseUnchecked(parser, target);
+  instruction.at = positionOf(at.line, at.column);
+  const isDual = at.text.startsWith(DUAL_PREFIX);
+  if (isDual) {
+    lexer.expect('::');
+    if (!lexer.token.text.startsWith(DUAL_PREFIX)) throw lexer.unexpected(`a ${DUAL_PREFIX} instruction`);
+    instruction.dual = parseUnchecked(parser, target).instruction;
+  }
+  let fault: string | undefined;
+  for (const form of isDual ? forms.slice(0, 1) : forms) {
+    instruction.form = form;
+    const found = operandFault(instruction, target);
+    if (!found) return { instruction, label };
+    // A later form that does not exist says less about the mistake than the first one did.
+    if (!fault || !found.startsWith('it has no')) fault = found;
+  }
+  throw errorAtToken(at, `${at.text}: ${fault}`);
+}

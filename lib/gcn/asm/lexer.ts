@@ -1,0 +1,161 @@
+// Splits assembly into tokens, on demand. A statement ends with its line.
+import { InputError } from '../../stream/diagnostic.ts';
+
+export enum TokenKind {
+  Name,
+  /** Anything that starts with a digit: `12`, `0x1f`, `1.5e3`, `1/2pi`, the label reference `1b`. */
+  Number,
+  String,
+  Punctuation,
+  LineEnd,
+  FileEnd,
+}
+
+export interface Token {
+  readonly kind: TokenKind;
+  readonly text: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+// Its groups are the blanks and comments before a token, then the kinds in order.
+const TOKEN =
+  /((?:[ \t\r\f\ufeff]+|(?:;|\/\/|(?<=^[ \t\ufeff]*)#)[^\n]*|\/\*[^]*?\*\/)*)(?:([A-Za-z_.$][\w.$]*)|(1\/2pi|\d+(?:\.\d*)?[eE][-+]\d+|\d[\w.]*)|("[^"\\\n]*(?:\\.[^"\\\n]*)*")|(<<|>>|<=|>=|==|!=|&&|::|\/\*|[^\n])|(\n)|$)/my;
+
+export const errorAtToken = (token: Token, message: string): InputError =>
+  new InputError(message, token.line, token.column);
+
+export const describe = ({ kind, text }: Token): string =>
+  kind >= TokenKind.LineEnd ? 'the end of the line' : `'${text}'`;
+
+const ESCAPES: Readonly<Record<string, number>> = { b: 8, t: 9, n: 10, f: 12, r: 13 };
+
+/** The bytes of a string token. */
+export function stringBytes({ text }: Token): Uint8Array {
+  const encoder = new TextEncoder();
+  const pieces = text.slice(1, -1).matchAll(/\\(?:([0-7]{1,3})|x([\da-fA-F]+)|(.))|[^\\]+/gu);
+  return Uint8Array.from(
+    [...pieces].flatMap(([plain, octal, hex, letter]) => {
+      if (octal ?? hex) return octal ? parseInt(octal, 8) : parseInt(hex.slice(-2), 16);
+      return ESCAPES[letter] ?? [...encoder.encode(letter ?? plain)];
+    }),
+  );
+}
+
+export const stringValue = (token: Token): string => new TextDecoder().decode(stringBytes(token));
+
+export class Lexer {
+  token: Token;
+  private following: Token | undefined = undefined;
+  private offset = 0;
+  private line = 1;
+  private lineStart = 0;
+
+  constructor(private readonly text: string) {
+    this.token = this.scan();
+  }
+
+  private countLines(end: number): void {
+    for (let at = this.offset; at < end; at++) {
+      if (this.text[at] !== '\n') continue;
+      this.line++;
+      this.lineStart = at + 1;
+    }
+    this.offset = end;
+  }
+
+  private scan(): Token {
+    TOKEN.lastIndex = this.offset;
+    const match = TOKEN.exec(this.text) ?? ['', ''];
+    const end = this.offset + match[0].length;
+    this.countLines(this.offset + match[1].length);
+    let kind = TokenKind.Name;
+    while (kind < TokenKind.FileEnd && match[kind + 2] === undefined) kind++;
+    const token = { kind, text: match[kind + 2] ?? '', line: this.line, column: this.offset - this.lineStart + 1 };
+    if (token.text === '/*') throw errorAtToken(token, 'the comment has no end');
+    if (kind === TokenKind.LineEnd) this.countLines(end);
+    this.offset = end;
+    return token;
+  }
+
+  /** Moves on, and returns the token that was current. */
+  next(): Token {
+    const { token } = this;
+    this.token = this.following ?? this.scan();
+    this.following = undefined;
+    return token;
+  }
+
+  peek(): Token {
+    return (this.following ??= this.scan());
+  }
+
+  /** Returns a function that comes back to this place. */
+  mark(): () => void {
+    const saved = { ...this };
+    return () => Object.assign(this, saved);
+  }
+
+  get atLineEnd(): boolean {
+    return this.token.kind >= TokenKind.LineEnd;
+  }
+
+  is(text: string): boolean {
+    return this.token.text === text;
+  }
+
+  accept(text: string): boolean {
+    if (!this.is(text)) return false;
+    this.next();
+    return true;
+  }
+
+  unexpected(wanted: string): InputError {
+    return errorAtToken(this.token, `expected ${wanted}, found ${describe(this.token)}`);
+  }
+
+  expect(text: string): void {
+    if (!this.accept(text)) throw this.unexpected(`'${text}'`);
+  }
+
+  take(kind: TokenKind, wanted: string): Token {
+    if (this.token.kind !== kind) throw this.unexpected(wanted);
+    return this.next();
+  }
+
+  /** A word, or a name in quotes. */
+  name(): string {
+    return this.token.kind === TokenKind.String ? stringValue(this.next()) : this.take(TokenKind.Name, 'a name').text;
+  }
+
+  /** The index of the current word among the choices. */
+  choice(choices: readonly string[]): number {
+    const index = choices.indexOf(this.token.text);
+    if (index < 0) throw this.unexpected(`one of ${choices.join(', ')}`);
+    this.next();
+    return index;
+  }
+
+  /** One item or more, with commas between. */
+  list<Item>(item: () => Item): Item[] {
+    const items = [item()];
+    while (this.accept(',')) items.push(item());
+    return items;
+  }
+
+  skipLine(): void {
+    while (!this.atLineEnd) this.next();
+  }
+
+  /** At the end of a line, takes the raw text of the lines before the one that starts with `terminator`. */
+  takeBlock(terminator: string): string {
+    const pattern = new RegExp(`^[ \\t]*\\${terminator}\\b`, 'gm');
+    const start = (pattern.lastIndex = this.offset);
+    const match = pattern.exec(this.text);
+    if (this.token.kind !== TokenKind.LineEnd) throw this.unexpected('a new line');
+    if (!match) throw errorAtToken(this.token, `expected ${terminator} before the end of the file`);
+    this.countLines(pattern.lastIndex);
+    this.next();
+    return this.text.slice(start, match.index);
+  }
+}

@@ -1,0 +1,75 @@
+// One instruction of a disassembly.
+import type { Target } from '../../target/target.ts';
+import { constantCode, LITERAL_CODE, sourceType } from '../isa/constants.ts';
+import { decodeInstruction } from '../isa/decode.ts';
+import { CodeBuffer, encodeInstruction } from '../isa/encode.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import { Format, ImmediateKind, Trait } from '../isa/opcode.ts';
+import { operandFault } from '../isa/operand-rules.ts';
+import { OperandKind, symbolOperand } from '../isa/operand.ts';
+import { printInstruction, printOperand } from '../isa/print.ts';
+import { literalIndex } from '../isa/shape.ts';
+
+/** Holds the place of a relocated literal while the instruction is printed. */
+const PLACEHOLDER = symbolOperand({ name: 'literal', relocation: 'abs32@lo', addend: 0 });
+
+const buffer = new CodeBuffer();
+
+export class Listed {
+  private literal = '';
+
+  constructor(
+    private readonly instruction: Instruction,
+    readonly size: number,
+    private readonly target: Target,
+  ) {}
+
+  /** In words from the next instruction, if it is a branch. */
+  get distance(): number | undefined {
+    return this.instruction.opcode.immediateKind === ImmediateKind.Branch ? this.instruction.immediate : undefined;
+  }
+
+  private literalUses(): number[] {
+    const { instruction, target } = this;
+    const { opcode, uses, dual } = instruction;
+    if (dual || opcode.format >= Format.Ds || opcode.format === Format.Smem) return [];
+    if (opcode.traits & Trait.TakesLiteral) return [literalIndex(opcode)];
+    return [...uses.keys()].filter(
+      (index) =>
+        uses[index].kind === OperandKind.Constant &&
+        constantCode(uses[index], sourceType(instruction, index), target.generation) === LITERAL_CODE,
+    );
+  }
+
+  /** It has a literal, in one operand. */
+  get hasLiteral(): boolean {
+    return this.literalUses().length === 1;
+  }
+
+  /** Shows an expression in the place of its literal. */
+  withLiteral(expression: string): this {
+    this.instruction.uses[this.literalUses()[0]] = PLACEHOLDER;
+    this.literal = expression;
+    return this;
+  }
+
+  /** A branch shows its distance unless it is given a label. */
+  print(label: string | undefined): string {
+    const { instruction, target } = this;
+    if (label) instruction.target = 0;
+    const text = printInstruction(instruction, target, () => label ?? '');
+    return `\t${this.literal ? text.replace(printOperand(PLACEHOLDER, target), () => this.literal) : text}\n`;
+  }
+}
+
+/** Nothing unless the words are a valid instruction, encoded just as the assembler would encode it. */
+export function listInstruction(words: Uint32Array, index: number, target: Target): Listed | undefined {
+  const decoded = decodeInstruction(words, index, target);
+  if (!decoded || operandFault(decoded.instruction, target)) return undefined;
+  buffer.length = 0;
+  encodeInstruction(decoded.instruction, target, buffer);
+  const isSame = buffer.words.subarray(0, buffer.length).every((word, offset) => word === words[index + offset]);
+  return isSame && buffer.length * 4 === decoded.size
+    ? new Listed(decoded.instruction, decoded.size, target)
+    : undefined;
+}
