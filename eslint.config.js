@@ -17,7 +17,7 @@ export default typescript.config(
   { ignores: ['dist', '.tap'] },
   js.configs.recommended,
   { files: ['**/*.ts'], extends: [typescript.configs.strict] },
-  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
   { files: ['pipelines/**'], rules: forbid(upward('cmds')) },
   {
     files: ['lib/**'],

@@ -9,7 +9,7 @@ export const columnOf = (position: Position): number => position % COLUMNS;
 
 /** A fault in the user's input. Whoever knows the file adds its name and the source line. */
 export class InputError extends Error {
-  override readonly name = 'InputError';
+  override readonly name: string = 'InputError';
 
   constructor(
     message: string,

@@ -1,0 +1,164 @@
+// An output file appears whole or not at all. Until the end it has no name, so even a killed command leaves nothing.
+import * as fs from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { nanoid } from 'nanoid/non-secure';
+import { InputError } from '../../lib/stream/diagnostic.ts';
+import { CompileError } from '../../lib/stream/errors.ts';
+import { fileError, isStandard } from './input.ts';
+import { type Io, type Sink, writeAll } from './io.ts';
+
+/** What is written without a `commit` never becomes a file. */
+export interface Output extends Sink {
+  commit(): Promise<void>;
+  /** Frees what an output that failed still holds. */
+  discard(): void;
+}
+
+const MAX_HELD_BYTES = 16 << 20;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+/** `path` is the value of `-o`. It may not name one of the `inputs`. */
+export function openOutput(path: string | undefined, io: Io, inputs: readonly (string | undefined)[] = []): Output {
+  if (!isStandard(path)) return new FileOutput(path, io, inputs);
+  return {
+    get isTerminal() {
+      return io.stdout.isTerminal;
+    },
+    write(data) {
+      if (typeof data !== 'string' && io.stdout.isTerminal) {
+        throw new InputError('binary output is not written to a terminal; name a file with -o');
+      }
+      io.stdout.write(data);
+    },
+    commit: async () => {},
+    discard() {},
+  };
+}
+
+/** All of an output at once. Give text as a string: bytes are refused by a terminal. */
+export async function writeOutput(
+  path: string | undefined,
+  data: string | Uint8Array,
+  io: Io,
+  inputs?: readonly (string | undefined)[],
+): Promise<void> {
+  const output = openOutput(path, io, inputs);
+  try {
+    output.write(data);
+    await output.commit();
+  } finally {
+    output.discard();
+  }
+}
+
+const statusOf = (path: string): fs.Stats | undefined => (fs.existsSync(path) ? fs.statSync(path) : undefined);
+
+class FileOutput implements Output {
+  readonly isTerminal = false;
+  private readonly path: string;
+  private readonly existing: fs.Stats | undefined;
+  private held: Uint8Array[] = [];
+  private heldBytes = 0;
+  /** A file that has been unlinked, for output too large to hold. */
+  private spool: number | undefined;
+
+  constructor(
+    private readonly name: string,
+    io: Io,
+    inputs: readonly (string | undefined)[],
+  ) {
+    const path = resolve(io.cwd, name);
+    const existing = (this.existing = statusOf(path));
+    this.path = existing?.isFile() ? fs.realpathSync(path) : path;
+    if (!existing?.isFile()) return;
+    for (const input of inputs) {
+      const status = isStandard(input) ? io.stdinStatus?.() : statusOf(resolve(io.cwd, input));
+      if (status?.ino !== existing.ino || status.dev !== existing.dev) continue;
+      throw new CompileError('the output would overwrite the input', name);
+    }
+  }
+
+  /** A device or a pipe, such as /dev/null, is written to and not replaced. */
+  private get isSpecial(): boolean {
+    return this.existing !== undefined && !this.existing.isFile();
+  }
+
+  write(data: string | Uint8Array): void {
+    const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+    this.held.push(bytes);
+    this.heldBytes += bytes.length;
+    if (this.heldBytes <= MAX_HELD_BYTES) return;
+    this.attempt(() => {
+      this.spool ??= this.isSpecial ? fs.openSync(this.path, 'w') : this.openSpool();
+      this.flushTo(this.spool);
+    });
+  }
+
+  async commit(): Promise<void> {
+    if (this.isSpecial) return this.attempt(() => this.flushTo((this.spool ??= fs.openSync(this.path, 'w'))));
+    await withoutStopping(() => this.attempt(() => this.replace()));
+  }
+
+  discard(): void {
+    if (this.spool !== undefined) fs.closeSync(this.spool);
+    this.spool = undefined;
+  }
+
+  private temporaryPath(): string {
+    return join(dirname(this.path), `.llgcn-${nanoid()}`);
+  }
+
+  private openSpool(): number {
+    const path = this.temporaryPath();
+    const descriptor = fs.openSync(path, 'wx+');
+    fs.unlinkSync(path);
+    return descriptor;
+  }
+
+  private replace(): void {
+    const temporary = this.temporaryPath();
+    const descriptor = fs.openSync(temporary, 'wx', this.existing?.mode);
+    try {
+      const buffer = Buffer.allocUnsafe(this.spool === undefined ? 0 : MAX_HELD_BYTES);
+      for (let at = 0, length = 1; this.spool !== undefined && length > 0; at += length) {
+        length = fs.readSync(this.spool, buffer, 0, buffer.length, at);
+        writeAll(descriptor, buffer.subarray(0, length));
+      }
+      this.flushTo(descriptor);
+      fs.renameSync(temporary, this.path);
+    } catch (error) {
+      fs.unlinkSync(temporary);
+      throw error;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  private flushTo(descriptor: number): void {
+    writeAll(descriptor, Buffer.concat(this.held));
+    this.held = [];
+    this.heldBytes = 0;
+  }
+
+  private attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      throw fileError(this.name, 'write', error);
+    }
+  }
+}
+
+/** A listener turns a signal into an event, which waits until the synchronous `work` is over. */
+async function withoutStopping(work: () => void): Promise<void> {
+  let received: NodeJS.Signals | undefined;
+  const listener = (signal: NodeJS.Signals): void => void (received = signal);
+  for (const signal of STOP_SIGNALS) process.on(signal, listener);
+  try {
+    work();
+  } finally {
+    await new Promise(setImmediate);
+    for (const signal of STOP_SIGNALS) process.off(signal, listener);
+    if (received) process.kill(process.pid, received);
+  }
+}

@@ -1,0 +1,73 @@
+// Errors as users see them: with a file, and where there is one, the line of text and a caret.
+import { InputError } from './diagnostic.ts';
+import type { Source } from './source.ts';
+
+/** An `InputError` whose file is known. `line` and `column` count from 1, and are 0 when unknown. */
+export class CompileError extends InputError {
+  override readonly name = 'CompileError';
+
+  constructor(
+    message: string,
+    readonly file: string,
+    line = 0,
+    column = 0,
+    /** The text of the line at fault. */
+    readonly sourceLine?: string,
+  ) {
+    super(message, line, column);
+  }
+}
+
+/** An earlier stage of a pipe failed, and has said why. */
+export class UpstreamError extends CompileError {}
+
+/** A fault of the compiler's own. */
+export class InternalError extends Error {
+  override readonly name = 'InternalError';
+
+  constructor(
+    readonly pass: string,
+    readonly functionName: string,
+    cause: unknown,
+  ) {
+    super(`in the pass ${pass}, on @${functionName}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Gives an `InputError` its file and line of text. Any other error comes back as it is. */
+export function locate(error: unknown, source: Source): unknown {
+  if (!(error instanceof InputError) || error instanceof CompileError) return error;
+  return new CompileError(error.message, source.name, error.line, error.column, source.line(error.line));
+}
+
+/** Runs `work`, and locates what it throws in `source`. */
+export function within<Result>(source: Source, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw locate(error, source);
+  }
+}
+
+const EXCERPT_WIDTH = 200;
+
+/** In the layout of compilers, which editors read. `program` stands in for the file where there is none. */
+export function formatError(error: unknown, program: string, color = false): string {
+  const paint = (code: string, text: string): string => (color ? `\x1b[${code}m${text}\x1b[0m` : text);
+  const located = error instanceof CompileError ? error : undefined;
+  const place = located?.line ? `${located.file}:${located.line}:${located.column || 1}` : (located?.file ?? program);
+  const message = (error instanceof InputError ? '' : 'internal error: ') + printable(messageOf(error));
+  const headline = `${paint('1', `${place}:`)} ${paint('1;31', 'error:')} ${paint('1', message)}\n`;
+  if (located?.sourceLine === undefined) return headline;
+
+  const column = Math.max(located.column - 1, 0);
+  const start = column < EXCERPT_WIDTH ? 0 : column - EXCERPT_WIDTH / 2;
+  const excerpt = printable(located.sourceLine.slice(start, start + EXCERPT_WIDTH));
+  const indent = excerpt.slice(0, column - start).replace(/[^\t]/g, ' ');
+  return `${headline}${excerpt}\n${indent}${paint('1;32', '^')}\n`;
+}
+
+/** Control characters from the input must not reach a terminal. */
+const printable = (text: string): string => text.replace(/[^\P{Cc}\t\n]/gu, '\ufffd');
