@@ -7,11 +7,10 @@ import { errorAt } from '../../stream/diagnostic.ts';
 
 /** A name that starts with this character is to be taken as it is. */
 const VERBATIM = '\x01';
-const NUMBERED = /^\d+$/;
 
 export function symbolName({ name, linkage }: Global): string {
   if (name.startsWith(VERBATIM)) return name.slice(1);
-  return (linkage === 'private' ? '.L' : '') + (NUMBERED.test(name) ? `__unnamed_${Number(name) + 1}` : name);
+  return linkage === 'private' ? `.L${name}` : name;
 }
 
 export function bindingOf(global: Global): Binding {
