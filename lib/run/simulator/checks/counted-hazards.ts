@@ -1,0 +1,101 @@
+// gfx6 to gfx9: hazards that a number of wait states cures.
+import { Format, Trait } from '../../../gcn/isa/opcode.ts';
+import { OperandKind, Register } from '../../../gcn/isa/operand.ts';
+import { Generation } from '../../../target/processors.ts';
+import { dataOf } from '../memory/access.ts';
+import { hardwareRegisterOf } from '../scalar/control.ts';
+import { isDpp, registersOf, type Step } from '../step.ts';
+import { EXEC, type Hazard, isSgpr, isSmem, isStore, isValu, isVgpr, isVmem, overlap } from './hazard.ts';
+import { saluWriting, since, type Test, valuWriting, VCC, within } from './hazard.ts';
+import type { History } from './history.ts';
+
+const { Gfx6, Gfx7, Gfx8, Gfx9 } = Generation;
+const ALL = [Gfx6, Gfx7, Gfx8, Gfx9];
+
+const named =
+  (pattern: RegExp): Test =>
+  ({ name }) =>
+    pattern.test(name);
+
+const isSetreg = named(/^s_setreg/);
+const setsSameRegister = (second: Step): Test => (step) => isSetreg(step) && hardwareRegisterOf(step) === hardwareRegisterOf(second); // prettier-ignore
+const writesOperandOf = (second: Step): Test => valuWriting(second.reads.filter(isSgpr));
+
+const usesDpp: Test = ({ instruction }) => isDpp(instruction);
+
+const readsZeroFlag: Test = (step) =>
+  isValu(step) && step.instruction.uses.some(({ register }) => register === Register.Vccz || register === Register.Execz);
+
+const storesWideDataOf =
+  (second: Step): Test =>
+  (step) => {
+    if (!isVmem(step) || !isStore(step) || step.opcode.dataSize <= 2) return false;
+    const hasScalarOffset = step.opcode.format === Format.Mubuf && step.instruction.uses[2].kind === OperandKind.Register;
+    return !hasScalarOffset && overlap(registersOf(dataOf(step)), second.writes);
+  };
+
+type Row = readonly [string, number, Test, (second: Step) => Test, on: Generation[], strictOn?: Generation[]];
+
+// prettier-ignore
+const ROWS: readonly Row[] = [
+  // name, wait states, second, first, generations, and those where only Mesa keeps the rule
+  ['VALU writes an SGPR that SMEM reads',     4, isSmem,                 writesOperandOf,                    [Gfx6]],
+  ['SALU writes a scalar buffer resource',    4, named(/^s_buffer/),     ({ reads }) => saluWriting(reads),  [Gfx6]],
+  ['VALU writes an SGPR that VMEM reads',     5, isVmem,                 writesOperandOf,                    [Gfx8, Gfx9], [Gfx6, Gfx7]],
+  ['VALU writes the vcc of v_div_fmas',       4, named(/^v_div_fmas/),   () => valuWriting(VCC),             ALL],
+  ['VALU writes a lane select',               4, named(/^v_(read|write)lane/),
+    ({ instruction }) => valuWriting(registersOf([instruction.uses[1]])),                                    ALL],
+  ['VALU writes what vccz or execz tells of', 5, readsZeroFlag,          () => valuWriting([...VCC, ...EXEC]), [], ALL],
+  ['VALU overwrites a wide store\'s data',    1, isValu,                 storesWideDataOf,                   [Gfx7, Gfx8, Gfx9], [Gfx6]],
+  ['VALU writes a VGPR that DPP reads',       2, usesDpp,                ({ reads }) => valuWriting(reads.filter(isVgpr)), [Gfx8, Gfx9]],
+  ['VALU writes exec before DPP',             5, usesDpp,                () => valuWriting(EXEC),            [Gfx8, Gfx9]],
+  ['s_setreg before s_getreg',                2, named(/^s_getreg/),     setsSameRegister,                   ALL],
+  ['s_setreg before s_setreg',                1, isSetreg,               setsSameRegister,                   [Gfx6, Gfx7]],
+  ['s_setreg before s_setreg',                2, isSetreg,               setsSameRegister,                   [Gfx8, Gfx9], [Gfx6, Gfx7]],
+  ['SALU writes m0 before a message',         1, named(/^s_(sendmsg|ttrace)/), () => saluWriting([Register.M0]), [Gfx8, Gfx9], [Gfx6, Gfx7]],
+  ['SALU writes m0 before it is an index',    1, named(/^s_movrel|addtid/),    () => saluWriting([Register.M0]), [Gfx9]],
+];
+
+/** A page fault replays a whole run of memory instructions, so none may have overwritten the inputs of another. */
+function replayedRun(history: History, last: Step): Step | undefined {
+  const run = [last];
+  for (let step = history.back(0); step?.unit === last.unit; step = history.back(run.length - 1)) run.push(step);
+  const written = run.flatMap(({ writes }) => writes);
+  const followsLoad = run.slice(1).some(({ writes }) => writes.length > 0);
+  return followsLoad && (isStore(last) || run.some(({ reads }) => overlap(reads, written))) ? run[1] : undefined;
+}
+
+const divScaleCondition = (history: History): Step | undefined =>
+  since(
+    history,
+    ({ writes }) => overlap(writes, VCC),
+    ({ name, writes }) => name === 'v_div_scale_f64' && overlap(writes, VCC),
+  );
+
+export const COUNTED_HAZARDS: readonly Hazard[] = [
+  ...ROWS.map(
+    ([name, states, second, firstFor, on, strictOn]): Hazard => ({
+      name,
+      on,
+      strictOn,
+      cure: `${states} wait state${states > 1 ? 's' : ''}`,
+      second,
+      first: (history, step) => within(history, states, firstFor(step)),
+    }),
+  ),
+  {
+    name: 'a run of memory instructions cannot be replayed',
+    on: [Gfx8, Gfx9],
+    when: ({ xnack }) => xnack !== 'off',
+    cure: 'a break in the run',
+    second: (step) => (isSmem(step) || isVmem(step)) && (step.opcode.traits & (Trait.Load | Trait.Store)) !== 0,
+    first: replayedRun,
+  },
+  {
+    name: 'the condition of v_div_scale_f64 is unusable',
+    on: [Gfx6],
+    cure: 'a condition made by comparing',
+    second: named(/^v_div_fmas_f64/),
+    first: divScaleCondition,
+  },
+];

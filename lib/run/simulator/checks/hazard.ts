@@ -1,0 +1,66 @@
+// The terms in which hazards are written.
+import { Trait } from '../../../gcn/isa/opcode.ts';
+import { Register } from '../../../gcn/isa/operand.ts';
+import type { Generation } from '../../../target/processors.ts';
+import type { Target } from '../../../target/target.ts';
+import { type Step, Unit } from '../step.ts';
+import type { History } from './history.ts';
+
+export type Test = (step: Step) => boolean;
+
+/** Two instructions that must not run too close together. */
+export interface Hazard {
+  readonly name: string;
+  readonly on: readonly Generation[];
+  /** Where Mesa keeps the rule and LLVM does not. */
+  readonly strictOn?: readonly Generation[];
+  readonly when?: (target: Target) => boolean;
+  readonly cure: string;
+  /** Whether an instruction can be the second of the two. */
+  readonly second: Test;
+  /** The earlier instruction that makes it a hazard, if there is one. */
+  readonly first: (history: History, second: Step) => Step | undefined;
+}
+
+const never: Test = () => false;
+
+/** The latest instruction that passes `test`, unless one that `clears` came after it. */
+export function since(history: History, clears: Test, test: Test, start = 0): Step | undefined {
+  for (let distance = start, step; (step = history.back(distance)); distance++) {
+    if (test(step)) return step;
+    if (clears(step)) break;
+  }
+  return undefined;
+}
+
+/** The latest instruction that passes `test` with fewer than `states` wait states after it. */
+export function within(history: History, states: number, test: Test, clears = never): Step | undefined {
+  let passed = 0;
+  const isFarEnough: Test = (step) => (passed += step.name === 's_nop' ? (step.instruction.immediate & 15) + 1 : 1) >= states;
+  return since(history, (step) => isFarEnough(step) || clears(step), test);
+}
+
+export const isValu: Test = ({ unit }) => unit === Unit.Valu;
+export const isSalu: Test = ({ unit }) => unit === Unit.Salu;
+export const isSmem: Test = ({ unit }) => unit === Unit.Smem;
+export const isVmem: Test = ({ unit }) => unit === Unit.Vmem;
+export const isVectorMemory: Test = ({ unit }) => unit === Unit.Vmem || unit === Unit.Lds;
+export const isStore: Test = ({ opcode }) => (opcode.traits & Trait.Store) !== 0;
+
+export const isSgpr = (register: number): boolean => register < Register.SharedBase;
+export const isVgpr = (register: number): boolean => register >= Register.V0;
+export const EXEC: readonly number[] = [Register.Exec, Register.ExecHi];
+export const VCC: readonly number[] = [Register.Vcc, Register.VccHi];
+
+export const overlap = (some: readonly number[], others: readonly number[]): boolean =>
+  some.some((register) => others.includes(register));
+
+export const valuWriting =
+  (registers: readonly number[]): Test =>
+  (step) =>
+    isValu(step) && overlap(step.writes, registers);
+
+export const saluWriting =
+  (registers: readonly number[]): Test =>
+  (step) =>
+    isSalu(step) && overlap(step.writes, registers);

@@ -1,0 +1,30 @@
+// Looks for hazards along the path that the wave really took. A path found safe is remembered, so loops pay once.
+import type { Target } from '../../../target/target.ts';
+import { Fault } from '../../launch/errors.ts';
+import { textOf } from '../report.ts';
+import type { Step } from '../step.ts';
+import { COUNTED_HAZARDS } from './counted-hazards.ts';
+import type { Hazard } from './hazard.ts';
+import type { History } from './history.ts';
+import { SEQUENCE_HAZARDS } from './sequence-hazards.ts';
+
+const MAX_REMEMBERED_PATHS = 256;
+
+export const hazardsOf = (target: Target, strict: boolean): Hazard[] =>
+  [...COUNTED_HAZARDS, ...SEQUENCE_HAZARDS].filter(
+    ({ on, strictOn, when }) =>
+      (on.includes(target.generation) || (strict && strictOn?.includes(target.generation))) && (when?.(target) ?? true),
+  );
+
+export function checkHazards(step: Step, history: History): void {
+  const { path } = history;
+  if (step.safePath === path || step.safePaths?.has(path)) return;
+  for (const { name, cure, first } of step.hazards) {
+    const culprit = first(history, step);
+    if (culprit) throw new Fault(`hazard: ${name}; \`${textOf(culprit)}\` needs ${cure} after it`);
+  }
+  if (step.safePath !== undefined && (step.safePaths ??= new Set()).size < MAX_REMEMBERED_PATHS) {
+    step.safePaths.add(step.safePath);
+  }
+  step.safePath = path;
+}

@@ -1,0 +1,211 @@
+// gfx10 and gfx11: hazards that last until a certain instruction clears them.
+import { DataType, Format, Trait } from '../../../gcn/isa/opcode.ts';
+import { OperandKind, Register } from '../../../gcn/isa/operand.ts';
+import { isInlineConstant } from '../../../gcn/isa/constants.ts';
+import { Feature, Generation } from '../../../target/processors.ts';
+import { registersOf, type Step, Unit } from '../step.ts';
+import { EXEC, type Hazard, isSalu, isSgpr, isSmem, isValu, isVectorMemory, isVgpr, overlap } from './hazard.ts';
+import { saluWriting, since, type Test, valuWriting, VCC, within } from './hazard.ts';
+import type { History } from './history.ts';
+import { waitOf } from './waits.ts';
+
+const { Gfx10, Gfx10_3, Gfx11 } = Generation;
+
+/** Fields of s_waitcnt_depctr. */
+enum Dependency {
+  SaSdst = 1,
+  VaVcc = 2,
+  VmVsrc = 7 << 2,
+  VaSdst = 7 << 9,
+  VaVdst = 15 << 12,
+}
+
+const waitsFor = ({ name, instruction }: Step, field: Dependency): boolean =>
+  name === 's_waitcnt_depctr' && (instruction.immediate & field) === 0;
+
+const writesSgpr: Test = ({ writes }) => writes.some(isSgpr);
+const readsExec: Test = (step) => isVectorMemory(step) || overlap(step.reads, EXEC) || step.name.includes('exec');
+const isTranscendental: Test = ({ opcode }) => (opcode.traits & Trait.Transcendental) !== 0;
+const isNsa: Test = ({ opcode, size }) => opcode.format === Format.Mimg && size > 8;
+const drainsValu: Test = (step) => isVectorMemory(step) || waitsFor(step, Dependency.VaVdst);
+const isSegmented: Test = (step) => isVectorMemory(step) && step.opcode.format !== Format.Flat;
+const isFloatAtomic: Test = ({ unit, name }) => unit === Unit.Vmem && /atomic_(f|add_f)/.test(name);
+
+function ldsBranchVmem(history: History, second: Step): Step | undefined {
+  let branched = false;
+  const clears: Test = (step) => {
+    branched ||= /^s_c?branch/.test(step.name);
+    return isSegmented(step) || (step.name === 's_waitcnt_vscnt' && waitOf(step).vs === 0);
+  };
+  return since(history, clears, (step) => branched && isSegmented(step) && step.unit !== second.unit);
+}
+
+function transcendentalUse(history: History, second: Step): Step | undefined {
+  let valus = 0;
+  let transcendentals = 0;
+  const clears: Test = (step) =>
+    drainsValu(step) || (isValu(step) && (++valus > 5 || (isTranscendental(step) && ++transcendentals > 1)));
+  return since(history, clears, (step) => isTranscendental(step) && overlap(step.writes, second.reads));
+}
+
+/** VALU writes A; SALU writes exec; VALU writes B; VALU reads both. */
+function partialForwarding(history: History, second: Step): Step | undefined {
+  let unseen = [...new Set(second.reads.filter(isVgpr))];
+  let valus = 0;
+  let atB: number | undefined;
+  let execChanged = false;
+  for (let distance = 0, step; unseen.length && (step = history.back(distance)) && !drainsValu(step); distance++) {
+    if (atB !== undefined && saluWriting(EXEC)(step)) execChanged = true;
+    if (!isValu(step)) continue;
+    const { writes } = step;
+    if (overlap(writes, unseen)) {
+      if (execChanged) return valus - (atB ?? 0) - 1 <= 2 ? step : undefined;
+      if (valus <= 4) atB = valus;
+      unseen = unseen.filter((register) => !writes.includes(register));
+    }
+    if (++valus > (atB === undefined ? 4 : 8)) break;
+  }
+  return undefined;
+}
+
+const masksOf = ({ opcode, instruction }: Step): number[] =>
+  registersOf(instruction.uses.filter((_, index) => opcode.useTypes[index] === DataType.Mask));
+
+const readsScalarOperand: Test = (step) =>
+  isValu(step) &&
+  (step.reads.some((register) => isSgpr(register) && !EXEC.includes(register)) ||
+    step.instruction.uses.some(
+      (use, index) => use.kind === OperandKind.Constant && !isInlineConstant(use, step.opcode.useTypes[index], Gfx11),
+    ));
+
+/** VALU reads an SGPR as a lane mask; it is rewritten; it is read. */
+function maskRewrite(history: History, second: Step): Step | undefined {
+  const wanted = second.reads.filter((register) => register < Register.M0);
+  let drained = 0;
+  for (let distance = 0, step; (step = history.back(distance)); distance++) {
+    if (step.name === 's_waitcnt_depctr') drained |= ~step.instruction.immediate;
+    const rewritten = step.writes.filter((register) => wanted.includes(register));
+    if (!rewritten.length || !(isSalu(step) || (isValu(step) && isValu(second)))) continue;
+    const field = isSalu(step) ? Dependency.SaSdst : overlap(rewritten, VCC) ? Dependency.VaVcc : Dependency.VaSdst;
+    if ((drained & field) === field) continue;
+    const clears: Test = (earlier) => readsScalarOperand(earlier) || waitsFor(earlier, field);
+    const usesAsMask: Test = (earlier) => isValu(earlier) && overlap(masksOf(earlier), rewritten);
+    if (since(history, clears, usesAsMask, distance + 1)) return step;
+  }
+  return undefined;
+}
+
+export const SEQUENCE_HAZARDS: readonly Hazard[] = [
+  {
+    name: 'a scalar instruction overwrites what a vector memory instruction reads',
+    on: [Gfx10],
+    cure: 's_waitcnt_depctr 0xffe3',
+    second: (step) => (isSalu(step) || isSmem(step)) && writesSgpr(step),
+    first: (history, { writes, writesExec }) =>
+      since(
+        history,
+        (step) => isValu(step) || waitsFor(step, Dependency.VmVsrc) || (step.name === 's_waitcnt' && !step.instruction.immediate),
+        (step) => isVectorMemory(step) && (writesExec || overlap(step.reads, writes)),
+      ),
+  },
+  {
+    name: 'VALU overwrites an SGPR that SMEM reads',
+    on: [Gfx10],
+    cure: 's_mov_b32 null, 0',
+    second: (step) => isValu(step) && writesSgpr(step),
+    first: (history, { writes }) =>
+      since(
+        history,
+        (step) => isSalu(step) || waitOf(step).lgkm === 0,
+        (step) => isSmem(step) && overlap(step.reads, writes),
+      ),
+  },
+  {
+    name: 'VALU overwrites exec after another unit reads it',
+    on: [Gfx10],
+    cure: 's_waitcnt_depctr 0xfffe',
+    second: valuWriting(EXEC),
+    first: (history) =>
+      since(
+        history,
+        (step) => (isValu(step) && writesSgpr(step)) || waitsFor(step, Dependency.SaSdst),
+        (step) => !isValu(step) && readsExec(step),
+      ),
+  },
+  {
+    name: 'a branch lies between LDS and VMEM',
+    on: [Gfx10],
+    cure: 's_waitcnt_vscnt null, 0',
+    second: isSegmented,
+    first: ldsBranchVmem,
+  },
+  {
+    name: 'v_cmpx before v_permlane',
+    on: [Gfx10, Gfx11],
+    cure: 'a v_mov_b32',
+    second: ({ name }) => name.startsWith('v_permlane'),
+    first: (history) =>
+      since(
+        history,
+        (step) => isValu(step) && step.name !== 'v_nop',
+        (step) => step.name.startsWith('v_cmp') && step.writesExec,
+      ),
+  },
+  {
+    name: 'a long NSA image instruction before a buffer offset',
+    on: [Gfx10],
+    cure: '1 wait state',
+    second: ({ opcode, instruction }) => opcode.format === Format.Mubuf && (instruction.immediate & 6) !== 0,
+    first: (history) => within(history, 1, (step) => isNsa(step) && step.size >= 16),
+  },
+  {
+    name: 'v_writelane before an NSA image instruction',
+    on: [],
+    strictOn: [Gfx10],
+    cure: '1 wait state',
+    second: isNsa,
+    first: (history) => within(history, 1, ({ name }) => name === 'v_writelane_b32'),
+  },
+  {
+    name: 'an NSA image instruction is in a hard clause',
+    on: [Gfx10],
+    cure: 'an end to the clause',
+    second: isNsa,
+    first: (history) => {
+      let distance = 0;
+      const covers: Test = ({ name, instruction }) => distance++ <= (instruction.immediate & 63) && name === 's_clause';
+      return since(history, ({ name }) => name === 's_clause', covers);
+    },
+  },
+  {
+    name: 'a float atomic before s_denorm_mode',
+    on: [Gfx10, Gfx10_3],
+    cure: '3 wait states',
+    second: ({ name }) => name === 's_denorm_mode',
+    first: (history) => within(history, 3, isFloatAtomic, (step) => isValu(step) || step.name.startsWith('s_wait')),
+  },
+  {
+    name: 'VALU reads the result of a transcendental',
+    on: [Gfx11],
+    when: (target) => target.has(Feature.TransUseHazard),
+    cure: 's_waitcnt_depctr 0x0fff',
+    second: isValu,
+    first: transcendentalUse,
+  },
+  {
+    name: 'VALU reads VGPRs written on both sides of a change of exec',
+    on: [Gfx11],
+    when: ({ waveSize }) => waveSize === 64,
+    cure: 's_waitcnt_depctr 0x0fff',
+    second: isValu,
+    first: partialForwarding,
+  },
+  {
+    name: 'a lane mask is rewritten and then read',
+    on: [Gfx11],
+    when: ({ waveSize }) => waveSize === 64,
+    cure: 's_waitcnt_depctr after the write',
+    second: (step) => (isValu(step) || isSalu(step)) && step.reads.some(isSgpr),
+    first: maskRewrite,
+  },
+];

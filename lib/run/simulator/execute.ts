@@ -1,0 +1,92 @@
+// Runs the waves of a workgroup in turns, with the checks around each instruction.
+import { Register } from '../../gcn/isa/operand.ts';
+import { Generation } from '../../target/processors.ts';
+import { Fault } from '../launch/errors.ts';
+import { checkHazards } from './checks/hazards.ts';
+import { runTracked } from './checks/unwritten.ts';
+import type { Decoder } from './decoder.ts';
+import { reportOf, traceLine } from './report.ts';
+import { type Step, Unit } from './step.ts';
+import { type Wave, WaveState } from './wave.ts';
+
+/** Short enough for a wave that spins on a lock to let the holder run. */
+const TURN = 4096;
+
+export interface Run {
+  readonly decoder: Decoder;
+  readonly stepLimit: number;
+  readonly trace: ((line: string) => void) | undefined;
+  /** By `Unit`. */
+  readonly counts: Float64Array;
+}
+
+function nextStep(wave: Wave, decoder: Decoder, previous: Step | undefined): Step {
+  if (!previous) return decoder.fetch(wave);
+  if (wave.pc === previous.address + previous.size) return (previous.following ??= decoder.fetch(wave));
+  if (previous.jumpedTo?.address !== wave.pc) previous.jumpedTo = decoder.fetch(wave);
+  return previous.jumpedTo;
+}
+
+function runChecked(wave: Wave, step: Step): void {
+  const { counters } = wave;
+  if (counters.busy) counters.check(step);
+  if (step.readsVccz) counters.checkVccz();
+  if (step.isCounted) wave.reachedLds = wave.reachedMemory = false;
+  runTracked(wave, step);
+  if (step.isCounted) counters.issue(step, wave);
+  if (step.writesVcc) counters.wroteVcc(step);
+}
+
+function runTurn(wave: Wave, { decoder, stepLimit, trace, counts }: Run): void {
+  const { checks, kernel, dispatch } = wave.group;
+  // A shader that returns values has no s_endpgm: an epilogue would follow it.
+  const end = dispatch.launch.shader ? kernel.end : -1;
+  const lastStep = Math.min(wave.steps + TURN, stepLimit);
+  let fetched: Step | undefined;
+  while (wave.state === WaveState.Running && wave.steps < lastStep && wave.pc !== end) {
+    fetched = nextStep(wave, decoder, fetched);
+    const isIndexed = fetched.relative || (wave.indexing && fetched.unit === Unit.Valu);
+    const step = isIndexed ? decoder.variantOf(wave, fetched) : fetched;
+    wave.step = step;
+    wave.pc = step.address + step.size;
+    wave.steps++;
+    counts[step.unit]++;
+    if (checks) {
+      if (fetched.hazards.length > 0) checkHazards(fetched, wave.history);
+      if (isIndexed && wave.scalarTaint[Register.M0]) throw new Fault('the index depends on a register that was never written');
+      wave.history.add(step);
+      runChecked(wave, step);
+    } else step.run(wave);
+    if (step.writesExec) wave.updateExec();
+    if (trace) trace(traceLine(wave, step));
+  }
+  if (wave.state === WaveState.AtBarrier) {
+    if (checks && kernel.target.generation < Generation.Gfx10) wave.counters.checkBarrier();
+  } else if (wave.pc === end) wave.state = WaveState.Ended;
+  else if (wave.state === WaveState.Running && wave.steps >= stepLimit) {
+    throw new Fault(`the wave passed the step limit of ${stepLimit} instructions`);
+  }
+}
+
+/** Hardware would go on, since it stops counting a wave that has ended. */
+function checkAllArrived(waves: readonly Wave[], waiting: Wave): void {
+  const absent = waves.find(({ state }) => state === WaveState.Ended);
+  if (absent) throw reportOf(waiting, `not every wave reaches the barrier: wave ${absent.index} has ended`);
+}
+
+export function runWorkgroup(waves: readonly Wave[], run: Run): void {
+  for (;;) {
+    for (const wave of waves) {
+      try {
+        if (wave.state === WaveState.Running) runTurn(wave, run);
+      } catch (error) {
+        throw error instanceof Fault ? reportOf(wave, error.message) : error;
+      }
+    }
+    if (waves.some(({ state }) => state === WaveState.Running)) continue;
+    const waiting = waves.filter(({ state }) => state === WaveState.AtBarrier);
+    if (!waiting.length) return;
+    if (waiting[0].group.checks) checkAllArrived(waves, waiting[0]);
+    for (const wave of waiting) wave.state = WaveState.Running;
+  }
+}

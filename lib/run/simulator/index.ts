@@ -1,0 +1,81 @@
+// The simulator: loads a code object once, and runs launches on it. See docs/simulator.md.
+import { type ObjectFile, targetOfObject } from '../../object/elf-model.ts';
+import { InputError } from '../../stream/diagnostic.ts';
+import type { Target } from '../../target/target.ts';
+import { DEFAULT_STEP_LIMIT, type Engine, type Outcome, type RunOptions } from '../launch/answer.ts';
+import { Dispatch } from '../launch/dispatch.ts';
+import { Fault, LaunchError } from '../launch/errors.ts';
+import type { Launch } from '../launch/launch.ts';
+import { chooseKernel } from '../launch/signature.ts';
+import { checkKernelErrata } from './checks/errata.ts';
+import { Decoder } from './decoder.ts';
+import { type Run, runWorkgroup } from './execute.ts';
+import { findKernels, type Kernel } from './kernels.ts';
+import { Program } from './program.ts';
+import { collectShaderResults, startWave, waveCountOf } from './setup.ts';
+import { garbageMemory, type Group, Wave } from './wave.ts';
+
+export interface SimulatorOptions extends RunOptions {
+  /** False leaves only the checks without which the run could not go on: bounds, register counts and the step limit. */
+  readonly checks?: boolean;
+}
+
+/** In the order of `Unit`. */
+const UNIT_NAMES = ['salu', 'valu', 'smem', 'vmem', 'lds', 'branch', 'control'];
+
+const WAVES: Wave[] = [];
+
+function startWaves(group: Group): Wave[] {
+  return Array.from({ length: waveCountOf(group) }, (_, index) => {
+    const wave = (WAVES[index] ??= new Wave(group));
+    startWave(wave, group, index);
+    return wave;
+  });
+}
+
+export class Simulator implements Engine {
+  private readonly program: Program;
+  private readonly kernels: ReadonlyMap<string, () => Kernel>;
+  private readonly prepared = new Map<string, readonly [Kernel, Decoder]>();
+
+  /** An object with no OS does not record its wave size: `target` gives one other than the processor's default. */
+  constructor(object: ObjectFile, target: Target = targetOfObject(object)) {
+    if (target.isR600) throw new InputError(`the simulator does not run code for ${target.name}`);
+    this.program = new Program(object);
+    this.kernels = findKernels(this.program, target);
+  }
+
+  run(launch: Launch, options: SimulatorOptions = {}): Outcome {
+    const { checks = true, strict = false, stepLimit = DEFAULT_STEP_LIMIT, trace } = options;
+    this.program.reset();
+    const [kernel, decoder] = this.prepare(launch, checks, strict);
+    const dispatch = new Dispatch(launch, kernel.signature);
+    const run: Run = { decoder, stepLimit, trace, counts: new Float64Array(UNIT_NAMES.length) };
+    let waveCount = 0;
+    try {
+      if (checks) checkKernelErrata(kernel);
+      for (const workgroup of dispatch.workgroups()) {
+        const waves = startWaves({ dispatch, kernel, workgroup, lds: garbageMemory(dispatch.ldsBytes), checks });
+        runWorkgroup(waves, run);
+        if (dispatch.results.length) waves.forEach(collectShaderResults);
+        waveCount += waves.length;
+      }
+    } catch (error) {
+      throw error instanceof Fault ? new LaunchError(`${error.message}, in ${kernel.signature.name}`) : error;
+    }
+    const units = Object.fromEntries(UNIT_NAMES.map((name, unit) => [name, run.counts[unit]]));
+    return { dispatch, stats: { waves: waveCount, instructions: run.counts.reduce((sum, count) => sum + count), ...units } };
+  }
+
+  private prepare(launch: Launch, checks: boolean, strict: boolean): readonly [Kernel, Decoder] {
+    const key = JSON.stringify([launch.kernel, checks, strict]);
+    let prepared = this.prepared.get(key);
+    if (!prepared) {
+      // Code with no labels answers to any name.
+      const kernel = (this.kernels.get('') ?? chooseKernel(launch, this.kernels))();
+      prepared = [kernel, new Decoder(kernel, checks, strict)];
+      this.prepared.set(key, prepared);
+    }
+    return prepared;
+  }
+}

@@ -1,0 +1,147 @@
+// Vector loads, stores and atomics in every format. They take effect at once, lane by lane; `checks/waits.ts` keeps
+// the program from relying on that.
+import { Format, ImmediateKind, Trait } from '../../../gcn/isa/opcode.ts';
+import { type Operand, Register } from '../../../gcn/isa/operand.ts';
+import { bitCount, joinWords, wordOf } from '../bits.ts';
+import { checkStoredData } from '../checks/unwritten.ts';
+import { type Action, registersOf, type Step } from '../step.ts';
+import type { Wave } from '../wave.ts';
+import { type Locator, locatorOf } from './addresses.ts';
+import { atomicOf } from './atomics.ts';
+import { PLACE } from './spaces.ts';
+
+const partsOf = ({ opcode }: Step): number => (opcode.immediateKind === ImmediateKind.OffsetPair ? 2 : 1);
+
+function dataStart({ opcode }: Step): number {
+  return opcode.format === Format.Ds ? 1 : opcode.format === Format.Mubuf ? 3 : 2;
+}
+
+/** The operands that a store or an atomic sends to memory. */
+export function dataOf(step: Step): readonly Operand[] {
+  if (!(step.opcode.traits & Trait.Store)) return [];
+  return step.instruction.uses.slice(dataStart(step), dataStart(step) + step.opcode.dataCount);
+}
+
+export function eachLane(work: (wave: Wave, lane: number) => void): Action {
+  return (wave) => {
+    for (let lane = 0; lane < wave.span; lane++) {
+      if (!wave.isActive(lane)) continue;
+      wave.lane = lane;
+      work(wave, lane);
+    }
+    wave.lane = -1;
+  };
+}
+
+function loadWords(step: Step, locate: Locator): Action {
+  const first = step.writes[0] - Register.V0;
+  const words = step.opcode.accessBytes >> 2;
+  const paired = partsOf(step) === 2;
+  return eachLane((wave, lane) => {
+    // Both addresses come first, since a result may overwrite the address.
+    locate(wave, lane, paired ? 1 : 0);
+    const secondOffset = PLACE.offset;
+    if (paired) locate(wave, lane, 0);
+    const { view, offset } = PLACE;
+    for (let word = 0; word < words; word++) {
+      wave.rows[first + word].bits[lane] = view.getInt32(offset + 4 * word, true);
+      if (paired) wave.rows[first + words + word].bits[lane] = view.getInt32(secondOffset + 4 * word, true);
+    }
+  });
+}
+
+function loadNarrow(step: Step, locate: Locator): Action {
+  const { name, opcode, target } = step;
+  const signed = /_(sbyte|sshort|i8|i16)/.test(name);
+  const shift = name.endsWith('_hi') ? 16 : 0;
+  const written = name.includes('_d16') ? 0xffff << shift : -1;
+  // Error-correcting registers are written whole.
+  const kept = target.sramEcc === 'off' ? ~written : 0;
+  step.partial = kept !== 0;
+  return eachLane((wave, lane) => {
+    locate(wave, lane, 0);
+    const { view, offset } = PLACE;
+    const row = wave.row(step.writes[0]);
+    let value: number;
+    if (opcode.accessBytes === 1) value = signed ? view.getInt8(offset) : view.getUint8(offset);
+    else value = signed ? view.getInt16(offset, true) : view.getUint16(offset, true);
+    row.bits[lane] = (row.bits[lane] & kept) | ((value << shift) & written);
+    if (kept) row.setTaint(lane, row.taintOf(lane) & kept);
+  });
+}
+
+function store(step: Step, locate: Locator): Action {
+  const size = step.opcode.accessBytes;
+  const shift = step.name.endsWith('_hi') ? 16 : 0;
+  const data = dataOf(step);
+  return eachLane((wave, lane) => {
+    for (let part = 0; part < data.length; part++) {
+      locate(wave, lane, part);
+      const { view, offset } = PLACE;
+      let row = wave.row(data[part].register);
+      // The second half of a pair is often the padding of a vector.
+      if (!PLACE.isScratch && part === 0) checkStoredData(wave, data[part].register, lane, size, shift);
+      if (size === 1) view.setInt8(offset, row.bits[lane] >> shift);
+      else if (size === 2) view.setInt16(offset, row.bits[lane] >> shift, true);
+      else for (let at = 0; at < size; at += 4, row = row.next) view.setInt32(offset + at, row.bits[lane], true);
+    }
+  });
+}
+
+function atomic(step: Step, locate: Locator): Action | undefined {
+  const operation = atomicOf(step.name);
+  if (!operation) return undefined;
+  const words = step.opcode.accessBytes >> 2;
+  const data = registersOf(dataOf(step));
+  const parts = partsOf(step);
+  step.inputs = step.reads;
+  const operand = (wave: Wave, lane: number, index: number): bigint => {
+    if (index * words >= data.length) return 0n;
+    const row = wave.row(data[index * words]);
+    return joinWords(row.bits[lane], words > 1 ? row.next.bits[lane] : 0);
+  };
+  return eachLane((wave, lane) => {
+    const olds: bigint[] = [];
+    for (let part = 0; part < parts; part++) {
+      locate(wave, lane, part);
+      const { view, offset } = PLACE;
+      const old = words > 1 ? view.getBigUint64(offset, true) : BigInt(view.getUint32(offset, true));
+      const value = operation(old, operand(wave, lane, part), operand(wave, lane, 1), 32 * words);
+      for (let word = 0; word < words; word++) view.setInt32(offset + 4 * word, wordOf(value, word), true);
+      olds.push(old);
+    }
+    step.writes.slice(0, parts * words).forEach((register, index) => {
+      wave.row(register).bits[lane] = wordOf(olds[Math.floor(index / words)], index % words);
+    });
+  });
+}
+
+/** ds_append and ds_consume change one counter by the number of active lanes, and give each lane its old value. */
+function countLanes(step: Step, locate: Locator, sign: number): Action {
+  return (wave) => {
+    locate(wave, 0, 0);
+    const old = PLACE.view.getInt32(PLACE.offset, true);
+    PLACE.view.setInt32(PLACE.offset, old + sign * (bitCount(wave.execLow) + bitCount(wave.execHigh)), true);
+    for (let lane = 0; lane < wave.span; lane++) if (wave.isActive(lane)) wave.row(step.writes[0]).bits[lane] = old;
+  };
+}
+
+export function buildAccess(step: Step): Action | undefined {
+  const { opcode, instruction, name } = step;
+  const loads = (opcode.traits & Trait.Load) !== 0;
+  const stores = (opcode.traits & Trait.Store) !== 0;
+  // There are no caches to invalidate.
+  if (!loads && !stores) return () => {};
+  if (opcode.accessBytes === 0 || name.includes('src2')) return undefined;
+  const locate = locatorOf(step);
+  step.inputs = registersOf(instruction.uses.slice(0, dataStart(step)));
+  if (opcode.traits & Trait.NoAddress) step.inputs = [];
+  if (step.reads.includes(Register.M0)) step.inputs.push(Register.M0);
+  if (!stores) {
+    // The half that a load keeps is not read.
+    step.reads = step.inputs;
+    return opcode.accessBytes < 4 ? loadNarrow(step, locate) : loadWords(step, locate);
+  }
+  if (opcode.dataCount === 0) return countLanes(step, locate, name === 'ds_append' ? 1 : -1);
+  return loads ? atomic(step, locate) : store(step, locate);
+}

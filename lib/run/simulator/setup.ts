@@ -1,0 +1,114 @@
+// Gives a wave the registers that the hardware would, in the order of the descriptor's fields.
+import { Register } from '../../gcn/isa/operand.ts';
+import { Generation } from '../../target/processors.ts';
+import { localId } from '../launch/dispatch.ts';
+import { Fault } from '../launch/errors.ts';
+import { volumeOf } from '../launch/launch.ts';
+import { unsignedField } from './bits.ts';
+import { scratchResourceWord3 } from './memory/addresses.ts';
+import { FLAT_SCRATCH_OFFSET, SCRATCH_HIGH, SCRATCH_LOW, scratchWaveOffset, SWIZZLE_ENABLE } from './memory/spaces.ts';
+import { notSimulated } from './step.ts';
+import { type Group, Mode, type Wave } from './wave.ts';
+
+const ID_BITS = 10;
+const FIRST_WAVE = 1 << 31;
+
+export const waveCountOf = ({ workgroup, kernel }: Group): number =>
+  Math.ceil(volumeOf(workgroup.size) / kernel.target.waveSize);
+
+const laneCountOf = ({ group, index, size }: Wave): number => Math.min(size, volumeOf(group.workgroup.size) - index * size);
+
+function userSgprsOf({ kernel, dispatch: { packet, queue, kernarg } }: Group): number[] {
+  const { descriptor, target, scratchBytes } = kernel;
+  const words: number[] = [];
+  if (descriptor.user_sgpr_private_segment_buffer) {
+    words.push(SCRATCH_LOW, SCRATCH_HIGH | SWIZZLE_ENABLE, -1, scratchResourceWord3(target.waveSize));
+  }
+  if (descriptor.user_sgpr_dispatch_ptr) words.push(packet.low, packet.high);
+  if (descriptor.user_sgpr_queue_ptr) words.push(queue.low, queue.high);
+  if (descriptor.user_sgpr_kernarg_segment_ptr) words.push(kernarg.low, kernarg.high);
+  if (descriptor.user_sgpr_dispatch_id) words.push(0, 0);
+  if (descriptor.user_sgpr_flat_scratch_init) {
+    words.push(...(target.generation >= Generation.Gfx9 ? [SCRATCH_LOW, SCRATCH_HIGH] : [FLAT_SCRATCH_OFFSET, scratchBytes]));
+  }
+  if (descriptor.user_sgpr_private_segment_size) words.push(scratchBytes);
+  if (words.length > descriptor.user_sgpr_count) throw new Fault('the descriptor enables more user SGPRs than it counts');
+  return words;
+}
+
+function systemSgprsOf(wave: Wave): number[] {
+  const { kernel, workgroup } = wave.group;
+  const { descriptor } = kernel;
+  const words: number[] = [];
+  if (descriptor.system_sgpr_workgroup_id_x) words.push(workgroup.id[0]);
+  if (descriptor.system_sgpr_workgroup_id_y) words.push(workgroup.id[1]);
+  if (descriptor.system_sgpr_workgroup_id_z) words.push(workgroup.id[2]);
+  if (descriptor.system_sgpr_workgroup_info) words.push((wave.index ? 0 : FIRST_WAVE) | waveCountOf(wave.group));
+  if (descriptor.system_sgpr_private_segment_wavefront_offset) words.push(scratchWaveOffset(wave));
+  return words;
+}
+
+function preloadLane(wave: Wave, index: number, lane: number, value: number): void {
+  if (index >= wave.group.kernel.vgprs) return;
+  wave.rows[index].bits[lane] = value;
+  wave.rows[index].setTaint(lane, 0);
+}
+
+function preloadKernel(wave: Wave): void {
+  const { kernel, workgroup } = wave.group;
+  const { descriptor, target } = kernel;
+  userSgprsOf(wave.group).forEach((word, index) => wave.preload(index, word));
+  systemSgprsOf(wave).forEach((word, index) => wave.preload(descriptor.user_sgpr_count + index, word));
+  const lastAxis = descriptor.system_vgpr_workitem_id;
+  const packsIds = target.generation >= Generation.Gfx11;
+  for (let lane = 0, lanes = laneCountOf(wave); lane < lanes; lane++) {
+    const id = localId(workgroup, wave.index * wave.size + lane);
+    let packed = 0;
+    for (let axis = 0; axis <= lastAxis && axis < 3; axis++) {
+      packed |= id[axis] << (ID_BITS * axis);
+      preloadLane(wave, packsIds ? 0 : axis, lane, packsIds ? packed : id[axis]);
+    }
+  }
+}
+
+const itemOf = ({ group, index, size }: Wave, lane: number): number =>
+  group.dispatch.itemIndex(group.workgroup, index * size + lane);
+
+/** The offset of the wave's scratch follows the scalar arguments. */
+function preloadShader(wave: Wave): void {
+  for (let lane = 0, lanes = laneCountOf(wave); lane < lanes; lane++) {
+    const { scalar, vector } = wave.group.dispatch.shaderArguments(itemOf(wave, lane));
+    if (scalar.length >= Register.Vcc) throw new Fault('the "inreg" arguments do not fit the scalar registers');
+    if (lane === 0) [...scalar, scratchWaveOffset(wave)].forEach((word, index) => wave.preload(index, word));
+    vector.forEach((word, index) => preloadLane(wave, index, lane, word));
+  }
+}
+
+export function collectShaderResults(wave: Wave): void {
+  for (let lane = 0, lanes = laneCountOf(wave); lane < lanes; lane++) {
+    const vector = (index: number): number => (index < wave.group.kernel.vgprs ? wave.rows[index].bits[lane] : 0);
+    wave.group.dispatch.setShaderResults(itemOf(wave, lane), (index) => wave.scalars[index], vector);
+  }
+}
+
+function modeOf({ kernel: { descriptor, origin }, dispatch }: Group): number {
+  if (descriptor.float_round_mode_32 || descriptor.float_round_mode_16_64) throw notSimulated('rounding other than to nearest');
+  const ieee = descriptor.ieee_mode && !(origin === 'listing' && dispatch.launch.shader);
+  return (
+    descriptor.float_denorm_mode_32 * Mode.KeepInputs32 +
+    descriptor.float_denorm_mode_16_64 * Mode.KeepInputs64 +
+    descriptor.dx10_clamp * Mode.Dx10Clamp +
+    (ieee ? Mode.Ieee : 0)
+  );
+}
+
+export function startWave(wave: Wave, group: Group, index: number): void {
+  wave.reset(group, index);
+  wave.mode = modeOf(group);
+  const lanes = laneCountOf(wave);
+  wave.preload(Register.Exec, unsignedField(-1, 0, lanes));
+  wave.preload(Register.ExecHi, unsignedField(-1, 0, Math.max(lanes - 32, 0)));
+  wave.updateExec();
+  if (group.dispatch.launch.shader) preloadShader(wave);
+  else preloadKernel(wave);
+}

@@ -1,0 +1,106 @@
+// Turns a vector ALU instruction into a closure: fetch the sources, run the opcode's loop, deliver the results.
+import { DataType, is64Bit, Trait } from '../../../gcn/isa/opcode.ts';
+import { Register } from '../../../gcn/isa/operand.ts';
+import { halfToBits, packHalves } from '../../float/index.ts';
+import { rowPair } from '../row.ts';
+import { type Action, Step } from '../step.ts';
+import { LANE_MOVES } from './lane-moves.ts';
+import { FLAGS } from './lanewise.ts';
+import { floatFinish, maskWriter, partWriter, writeActive } from './results.ts';
+import { loopOf } from './semantics.ts';
+import { packedSourceOf, type Source, sourceOf } from './sources.ts';
+
+const RESULT = rowPair();
+const SAVED = rowPair();
+const unused: Source = () => RESULT;
+
+function buildPacked(step: Step): Action | undefined {
+  const { instruction, opcode, target } = step;
+  const type = opcode.defTypes[0] === DataType.PackedF16 ? DataType.F16 : DataType.B16;
+  const types = opcode.useTypes.map(() => type);
+  const loop = loopOf(instruction, type, types, target.generation);
+  if (!loop) return undefined;
+  const finish = floatFinish(instruction, type);
+  const [low, high] = [RESULT, RESULT.next].map((row): Action => {
+    const [a, b, c = unused] = types.map((_, slot) => packedSourceOf(instruction, slot, type, row !== RESULT));
+    return (wave) => {
+      loop(row, a(wave), b(wave), c(wave), wave.span, wave);
+      finish?.(wave, row);
+    };
+  });
+  return (wave) => {
+    low(wave);
+    high(wave);
+    for (let i = 0; i < wave.span; i++) RESULT.bits[i] = packHalves(RESULT.bits[i], RESULT.next.bits[i]);
+    writeActive(wave, wave.row(instruction.defs[0].register), RESULT);
+  };
+}
+
+function buildPlain(step: Step): Action | undefined {
+  const { instruction, opcode, target } = step;
+  const { defs } = instruction;
+  const [type] = opcode.defTypes;
+  const mixed = (opcode.traits & Trait.Mixed) !== 0;
+  const operands = opcode.useTypes.slice(0, 3);
+  const loop = loopOf(instruction, mixed ? DataType.F32 : type, operands, target.generation);
+  if (!loop) return undefined;
+  const [a, b = unused, c = unused] = operands.map((_, slot) => sourceOf(instruction, slot));
+  if (type === DataType.Mask) {
+    const writeMask = maskWriter(step, defs.at(0));
+    return (wave) => {
+      loop(RESULT, a(wave), b(wave), RESULT, wave.span, wave);
+      writeMask(wave, RESULT);
+    };
+  }
+  const flagsIn = opcode.useTypes[3] === DataType.Mask ? sourceOf(instruction, 3) : undefined;
+  const writeFlags = defs.length > 1 ? maskWriter(step, defs[1]) : undefined;
+  const narrows = mixed && type === DataType.F16;
+  const finish = floatFinish(instruction, type);
+  const writePart = partWriter(step);
+  const wide = is64Bit(type);
+  const index = defs[0].register - Register.V0;
+  return (wave) => {
+    const destination = wave.rows[index];
+    // A 64-bit result may overlap half of an operand, so it is never written in place.
+    const row = wave.dense && !writePart && !wide ? destination : RESULT;
+    if (flagsIn) FLAGS.bits.set(flagsIn(wave).bits);
+    loop(row, a(wave), b(wave), c(wave), wave.span, wave);
+    if (narrows) for (let i = 0; i < wave.span; i++) row.bits[i] = halfToBits(row.floats[i]);
+    if (finish) finish(wave, row);
+    if (writePart) writePart(wave, row);
+    else if (row === RESULT) writeActive(wave, destination, row);
+    if (wide) writeActive(wave, destination.next, row.next);
+    if (writeFlags) writeFlags(wave, FLAGS);
+  };
+}
+
+/** Both halves of a pair read their operands before either writes. */
+function buildPair(step: Step, second: Step): Action | undefined {
+  const runFirst = buildPlain(step);
+  const runSecond = buildPlain(second);
+  if (!runFirst || !runSecond) return undefined;
+  const written = step.instruction.defs[0].register;
+  if (!second.reads.includes(written)) {
+    return (wave) => {
+      runFirst(wave);
+      runSecond(wave);
+    };
+  }
+  return (wave) => {
+    const { bits } = wave.row(written);
+    SAVED.next.bits.set(bits);
+    runFirst(wave);
+    SAVED.bits.set(bits);
+    bits.set(SAVED.next.bits);
+    runSecond(wave);
+    bits.set(SAVED.bits);
+  };
+}
+
+export function buildVectorAlu(step: Step): Action | undefined {
+  const { dual } = step.instruction;
+  if (dual) return buildPair(step, new Step(dual, step.address, step.size, step.target));
+  const move = LANE_MOVES[step.name];
+  if (move) return move(step);
+  return step.name.startsWith('v_pk_') ? buildPacked(step) : buildPlain(step);
+}

@@ -1,0 +1,166 @@
+// Finds the loop for a vector opcode, in the tables or from the parts of its name.
+import { AluModifier, type Instruction } from '../../../gcn/isa/instruction.ts';
+import { DataType, isFloat } from '../../../gcn/isa/opcode.ts';
+import { Generation } from '../../../target/processors.ts';
+import { classBit, DOUBLE, type FloatFormat, SINGLE } from '../../float/index.ts';
+import { signedField, unsignedField } from '../bits.ts';
+import type { Row } from '../row.ts';
+import { Mode } from '../wave.ts';
+import { FLOAT, FLOAT_LOOPS, type FloatOperation, NUMBER_LOOPS, quietBit } from './float.ts';
+import { dot, INTEGER, INTEGER_LOOPS, INTEGER_TYPES, limit, TYPED } from './integer.ts';
+import { eachInteger, FLAGS, formatOf, type IntegerOperation, type Loop } from './lanewise.ts';
+import { NUMBERS, overNumbers, readNumbers, writeNumbers } from './lanewise.ts';
+
+/** An operation on one value per lane. A packed instruction is two of them. */
+export interface Shape {
+  readonly name: string;
+  readonly result: DataType;
+  readonly operands: readonly DataType[];
+}
+
+/** Drops what only tells the encoding or the place of the operands. */
+const plainName = (name: string): string =>
+  name
+    .replace(/^v_(pk_)?/, '')
+    .replace(/^(mac|madak|madmk)_/, 'mad_')
+    .replace(/^(fmac|fmaak|fmamk)_/, 'fma_')
+    .replace(/^(dot\d)c/, '$1')
+    .replace(/_mix.*/, '_f32')
+    .replace(/_legacy(?=_.16)/, '');
+
+const withoutFloatTypes = (name: string): string => name.replace(/_f\d\d_(?=[iu])/, '_from_').replace(/_f\d\d/g, '');
+
+const isSignalling = (row: Row, lane: number, value: number, format: FloatFormat): boolean =>
+  value !== value && ((format === DOUBLE ? row.next : row).bits[lane] & quietBit(format)) === 0;
+
+// A comparison's condition has a bit for each outcome that satisfies it.
+const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
+
+// prettier-ignore
+const CONDITIONS: Readonly<Record<string, number>> = {
+  f: 0, lt: 1,  eq: 2,   le: 3,   gt: 4,   lg: 5,   ne: 5,   ge: 6,   o: 7,    t: 15,
+  u: 8, nge: 9, nlg: 10, ngt: 11, nle: 12, neq: 13, nlt: 14, tru: 15,
+};
+
+const outcome = (a: number, b: number): number => (a < b ? LESS : a === b ? EQUAL : a > b ? GREATER : UNORDERED);
+
+function integerComparison(condition: number, suffix: string): Loop {
+  // Flipping the sign bit turns unsigned order into signed order.
+  const flip = suffix[0] === 'u' ? 1 << 31 : 0;
+  const shift = suffix.endsWith('16') ? 16 : 0;
+  if (!suffix.endsWith('64')) {
+    return ({ bits: d }, { bits: a }, { bits: b }, _, n) => {
+      for (let i = 0; i < n; i++) d[i] = condition & outcome((a[i] << shift) ^ flip, (b[i] << shift) ^ flip);
+    };
+  }
+  return (d, a, b, _, n) => {
+    for (let i = 0; i < n; i++) {
+      const high = outcome(a.next.bits[i] ^ flip, b.next.bits[i] ^ flip);
+      d.bits[i] = condition & (high === EQUAL ? outcome(a.bits[i] >>> 0, b.bits[i] >>> 0) : high);
+    }
+  };
+}
+
+function comparison({ name, operands: [type] }: Shape): Loop {
+  const [, test, suffix] = name.split('_');
+  const condition = CONDITIONS[test];
+  const format = formatOf(type);
+  if (!format) return integerComparison(condition, suffix);
+  const [x, y] = NUMBERS;
+  if (test === 'class') {
+    return (d, a, b, _, n) => {
+      readNumbers(a, type, x, n);
+      for (let i = 0; i < n; i++) d.bits[i] = b.bits[i] & classBit(x[i], format, isSignalling(a, i, x[i], format));
+    };
+  }
+  return ({ bits: d }, a, b, _, n) => {
+    readNumbers(a, type, x, n);
+    readNumbers(b, type, y, n);
+    for (let i = 0; i < n; i++) d[i] = condition & outcome(x[i], y[i]);
+  };
+}
+
+/** In IEEE mode a signalling NaN wins, where a quiet one loses. */
+function minOrMax(operation: FloatOperation, type: DataType, format: FloatFormat): Loop {
+  const [x, y] = NUMBERS;
+  return (d, a, b, _, n, wave) => {
+    readNumbers(a, type, x, n);
+    readNumbers(b, type, y, n);
+    for (let i = 0; i < n; i++) {
+      const signals = isSignalling(a, i, x[i], format) || isSignalling(b, i, y[i], format);
+      x[i] = signals && wave.mode & Mode.Ieee ? NaN : operation(x[i], y[i], 0, format, i);
+    }
+    writeNumbers(d, type, x, n);
+  };
+}
+
+/** Before gfx9 the sine unit takes at most 256 turns, and treats a larger angle as 0. */
+const withinTurns =
+  (operation: FloatOperation): FloatOperation =>
+  (a, b, c, format, lane) =>
+    operation(Math.abs(a) > 256 && Number.isFinite(a) ? 0 : a, b, c, format, lane);
+
+function floatLoop({ name, result, operands }: Shape, generation: Generation): Loop | undefined {
+  const stem = withoutFloatTypes(name);
+  const numberLoop = NUMBER_LOOPS[name] ?? NUMBER_LOOPS[stem];
+  if (numberLoop) return overNumbers(numberLoop, result, operands);
+  const listed = FLOAT[stem];
+  if (!listed) return undefined;
+  const format = formatOf(operands[0]) ?? SINGLE;
+  if (stem === 'min' || stem === 'max') return minOrMax(listed, result, format);
+  const operation = (stem === 'sin' || stem === 'cos') && generation < Generation.Gfx9 ? withinTurns(listed) : listed;
+  const loop = (d: Float64Array, a: Float64Array, b: Float64Array, c: Float64Array, n: number) => {
+    for (let i = 0; i < n; i++) d[i] = operation(a[i], b[i], c[i], format, i);
+  };
+  return overNumbers(loop, result, operands);
+}
+
+function integerOperation(name: string, modifiers: number): IntegerOperation | undefined {
+  // The `neg` bits of these say which operands are signed.
+  const field = (index: number) => (modifiers & (AluModifier.Neg << index) ? signedField : unsignedField);
+  if (name.includes('_iu')) return dot(Number(name.at(-1)), field(0), field(1));
+  const typed = TYPED[name.slice(0, -4)];
+  const read = INTEGER_TYPES[name.slice(-3)]?.[0];
+  return typed && read ? (a, b, c) => typed(read(a), read(b), read(c)) : INTEGER[name];
+}
+
+function saturatingLoop(name: string, modifiers: number): Loop | undefined {
+  const operation = integerOperation(name, modifiers);
+  if (operation) {
+    const type = name.includes('sad') ? 'u32' : (/[iu](16|32)/.exec(name)?.[0] ?? '');
+    const [, least = -Infinity, most = Infinity] = INTEGER_TYPES[type] ?? [];
+    return eachInteger((a, b, c) => limit(operation(a, b, c), least, most));
+  }
+  const loop = INTEGER_LOOPS[name];
+  if (!loop || !name.includes('_co_')) return undefined;
+  return (d, a, b, c, n, wave) => {
+    loop(d, a, b, c, n, wave);
+    for (let i = 0; i < n; i++) if (FLAGS.bits[i]) d.bits[i] = name.startsWith('add') ? -1 : 0;
+  };
+}
+
+function findLoop(shape: Shape, modifiers: number, generation: Generation): Loop | undefined {
+  const { name, result, operands } = shape;
+  if (result === DataType.Mask) return comparison(shape);
+  const onFloats = (isFloat(result) || isFloat(operands[0])) && !INTEGER[name];
+  if (onFloats) return FLOAT_LOOPS[name] ?? floatLoop(shape, generation);
+  if (modifiers & AluModifier.Clamp && !isFloat(result)) return saturatingLoop(name, modifiers);
+  const operation = integerOperation(name, modifiers);
+  return INTEGER_LOOPS[name] ?? (operation && eachInteger(operation));
+}
+
+const loops = new Map<number, Loop | undefined>();
+
+/** `result` and `operands` are the types as the loop sees them, which one opcode always gives alike. */
+export function loopOf(
+  { opcode, modifiers }: Instruction,
+  result: DataType,
+  operands: readonly DataType[],
+  generation: Generation,
+): Loop | undefined {
+  const relevant = modifiers & (AluModifier.Clamp | (AluModifier.Neg * 3));
+  const key = ((opcode.id << 16) | relevant) * 16 + generation;
+  let loop = loops.get(key);
+  if (!loop) loops.set(key, (loop = findLoop({ name: plainName(opcode.name), result, operands }, relevant, generation)));
+  return loop;
+}
