@@ -63,10 +63,11 @@ function foldMul(b: LegalBuilder, node: Value): Value | undefined {
     if (withConstant(x, Op.Mul)) return b.mul(x.args[0], b.mul(x.args[1], y));
   }
   if (node.type === I64) return undefined;
-  if (bothFitUnsigned24(b, x, y)) return b.binary(Op.MulU24, x, y);
-  return bothFitSigned24(b, x, y) ? b.binary(Op.MulI24, x, y) : undefined;
+  if (bothFitUnsigned24(b, x, y)) return b.binary(Op.MulU24, x, y, Flag.Exact);
+  return bothFitSigned24(b, x, y) ? b.binary(Op.MulI24, x, y, Flag.Exact) : undefined;
 }
 
+// `Flag.Exact` on a 24-bit product tells selection that the operands fit, so that a plain one gives the same.
 const bothFitUnsigned24 = ({ known }: LegalBuilder, x: Value, y: Value): boolean =>
   known.fitsUnsigned(x, 24) && known.fitsUnsigned(y, 24);
 
@@ -78,9 +79,9 @@ function foldMulHigh(b: LegalBuilder, { op, type, args }: Value): Value | undefi
   const x = args[0];
   const y = args[1];
   if (isInteger(y, 0)) return y;
-  if (op === Op.MulHiS) return bothFitSigned24(b, x, y) ? b.binary(Op.MulHiI24, x, y) : undefined;
+  if (op === Op.MulHiS) return bothFitSigned24(b, x, y) ? b.binary(Op.MulHiI24, x, y, Flag.Exact) : undefined;
   if (exactLog2(y) > 0) return b.lshr(x, 32 - exactLog2(y));
-  return bothFitUnsigned24(b, x, y) ? b.binary(Op.MulHiU24, x, y) : undefined;
+  return bothFitUnsigned24(b, x, y) ? b.binary(Op.MulHiU24, x, y, Flag.Exact) : undefined;
 }
 
 function foldMulWide(b: LegalBuilder, { op, args }: Value): Value | undefined {
