@@ -5,7 +5,7 @@ import { isForcedLiteral, isInlineConstant, literalWord, sourceType } from './co
 import { HIGH_HALF } from './fields.ts';
 import { printDppControl } from './immediates.ts';
 import { AluModifier, Form, type Instruction, SdwaSelect, SdwaUnused } from './instruction.ts';
-import { DataType, Format, is16Bit, is64Bit, isFloat, isSalu, type Opcode, registersIn, Trait } from './opcode.ts';
+import { DataType, Format, ImmediateKind, is16Bit, is64Bit, isFloat, isSalu, type Opcode, registersIn, Trait } from './opcode.ts';
 import { isAvailable } from './opcodes.ts';
 import { Bank, type Operand, OperandKind, Register } from './operand.ts';
 import { encodingOf, hasLongForm, isDpp8, isInRegisters, isMaskSource, isShortValu, literalIndex } from './shape.ts';
@@ -32,14 +32,14 @@ function isLiteral(instruction: Instruction, index: number, generation: Generati
 function fitsLiteral(constant: Operand, type: DataType, traits: number): boolean {
   if (type === DataType.F64) return constant.low === 0;
   if (type === DataType.B64) return constant.high === (traits & Trait.Signed64 ? constant.low >> 31 : 0);
-  if (is16Bit(type)) return constant.low >>> 16 === 0 || isForcedLiteral(constant);
+  // llvm-mc reads every literal of v_fma_mix as a half.
+  if (is16Bit(type) || traits & Trait.Mixed) return constant.low >>> 16 === 0 || isForcedLiteral(constant);
   return type !== DataType.Mask && type !== DataType.Wide;
 }
 
 function sourcesFault(instruction: Instruction, { generation, waveSize }: Target): Fault {
-  const { opcode, defs, uses } = instruction;
-  for (let index = 0; index < opcode.useTypes.length; index++) {
-    const operand = uses[index];
+  const { opcode, defs, uses, modifiers } = instruction;
+  for (let index = 0; index < opcode.useTypes.length; index++) { const operand = uses[index];
     const type = sourceType(instruction, index);
     const size = registersIn(type, waveSize);
     const place = `operand ${index + 1}`;
@@ -48,8 +48,10 @@ function sourcesFault(instruction: Instruction, { generation, waveSize }: Target
     if (isVector(operand) && (isSalu(opcode) || type === DataType.Mask)) return `${place} must be scalar`;
     if (operand.kind === OperandKind.Constant && isLiteral(instruction, index, generation)) {
       if (!fitsLiteral(operand, type, opcode.traits)) return `${place} does not fit in a literal`;
+      if (type === DataType.F64 && modifiers & ((Neg | Abs) << index)) return `${place} cannot have a modifier`;
     }
-    if (type === DataType.Mask && !isInRegisters(operand)) return `${place} must be a register`;
+    if (type === DataType.Wide && !isVector(operand)) return `${place} must be a vector register`;
+ if (type === DataType.Mask && !isInRegisters(operand)) return `${place} must be a register`;
   }
   if (!(opcode.traits & Trait.Accumulates)) return undefined;
   const old = uses[opcode.useTypes.length - 1];
@@ -81,11 +83,12 @@ function scalarInputs(instruction: Instruction, generation: Generation): { liter
     if (opcode.traits & Trait.ReadsM0) registers.add(`r${Register.M0} 1`);
     for (let index = 0; index < opcode.useTypes.length; index++) {
       const { symbol, register, parts, size } = uses[index];
-      if (isLiteral(half, index, generation)) literals.add(symbol ?? literalWord(uses[index], sourceType(half, index)));
+      if (isLiteral(half, index, generation)) literals.add(symbol ?? `${literalWord(uses[index], sourceType(half, index))} ${size}`);
       if (!isInRegisters(uses[index]) || isVector(uses[index]) || register === Register.Null) continue;
       // v_writelane reads its lane number from m0 for free.
       if (opcode.traits & Trait.SelectsLanes && register === Register.M0 && index === 1) continue;
-      registers.add(register >= 0 ? `r${register} ${size}` : parts.map(({ id }) => id).join());
+      // The vcc of v_div_fmas comes by its own way, even if an operand names it too.
+      registers.add(index > 2 ? 'vcc' : register >= 0 ? `r${register} ${size}` : parts.map(({ id }) => id).join());
     }
   }
   return { literals: literals.size, registers: registers.size };
@@ -102,7 +105,11 @@ export function longModifiers(opcode: Opcode, generation: Generation): number {
   const { useTypes, defTypes, traits } = opcode;
   const count = sourceCount(opcode);
   const each = (1 << count) - 1;
-  if (opcode.format === Format.Vop3p) return (each * (Neg | Abs | OpSel)) | (7 * OpSelHi) | Clamp;
+  if (opcode.format === Format.Vop3p) {
+    // gfx11's dot products of bytes and nibbles mark a signed operand with neg_lo.
+    const marks = opcode.swapped ? 0 : 3 * Neg;
+    return (useTypes[0] === DataType.B32 ? marks : each * (Neg | Abs | OpSel)) | (7 * OpSelHi) | Clamp;
+  }
   if (traits & Trait.SelectsLanes) return count === 3 ? 3 * OpSel : 0;
   let allowed = 0;
   for (let index = 0; index < count; index++) {
@@ -110,9 +117,13 @@ export function longModifiers(opcode: Opcode, generation: Generation): number {
     if (isFloat(useTypes[index]) || isSelected) allowed |= (defTypes.length > 1 ? Neg : Neg | Abs) << index;
   }
   const hasFloats = defTypes.some(isFloat) || useTypes.some(isFloat);
-  if (generation >= Gfx8 || (hasFloats && defTypes.length === 1)) allowed |= Clamp;
-  if (hasFloats && opcode.format !== Format.Vopc) allowed |= OutputScale;
-  if (generation >= Gfx11 || (generation >= Gfx9 && opcode.formats[generation] === Format.Vop3)) {
+  const isClassTest = opcode.format === Format.Vopc && useTypes[0] !== useTypes[1];
+  const clamps = hasFloats ? !isClassTest : (traits & Trait.Saturates) !== 0;
+  if (generation >= Gfx8 ? clamps : isFloat(defTypes[0]) && defTypes.length === 1) allowed |= Clamp;
+  if (isFloat(defTypes[0]) && defTypes[0] !== DataType.PackedF16) allowed |= OutputScale;
+  // What gfx9 keeps of gfx8's 16-bit instructions, under the name "legacy", has no op_sel.
+  const selects = generation >= Gfx9 && opcode.formats[generation] === Format.Vop3 && !opcode.name.includes('legacy');
+  if (generation >= Gfx11 || selects) {
     allowed |= halfModifiers(opcode);
   }
   return allowed;
@@ -142,6 +153,10 @@ function shortFault(instruction: Instruction, generation: Generation): Fault {
   const hasScalarFields = form === Form.Sdwa && generation >= Gfx9;
   if (sourceCount(opcode) > 1 && !hasScalarFields && !(opcode.traits & Trait.SelectsLanes)) {
     if (!isVector(uses[vsrc1Index(opcode)])) return `operand ${vsrc1Index(opcode) + 1} must be a vector register`;
+  }
+  if (uses.length > 0 && instruction.modifiers & OpSel && !isVector(uses[0])) return 'only a vector register has halves';
+  if (generation >= Gfx11 && opcode.defTypes[0] === DataType.PackedF16 && opcode.traits & Trait.Accumulates) {
+    if (!isInRegisters(uses[0])) return 'operand 1 must be a register';
   }
   const results = defs.slice(0, resultCount(opcode, generation));
   const types = [...opcode.defTypes.slice(0, results.length), ...opcode.useTypes];
@@ -174,8 +189,10 @@ function sdwaFault({ opcode, uses, immediate }: Instruction, generation: Generat
 function dppFault({ opcode, form, uses, immediate }: Instruction, generation: Generation): Fault {
   const since = form >= Form.LongDpp ? Gfx11 : form === Form.Dpp8 || opcode.format === Format.Vopc ? Gfx10 : Gfx8;
   const isLateCompare = opcode.format === Format.Vopc && generation < Gfx11;
-  if (generation < since || isLateCompare || opcode.traits & Trait.TakesLiteral) return 'it has no such DPP form';
+  const isExcluded = opcode.traits & Trait.TakesLiteral || /(mac|fma)_legacy|_div_|pk_fmac/.test(opcode.name);
+  if (generation < since || isLateCompare || isExcluded) return 'it has no such DPP form';
   if (!isVector(uses[0])) return 'operand 1 must be a vector register';
+  if (uses.length > 1 && !isVector(uses[1]) && opcode.format !== Format.Vop1) return 'operand 2 must be a vector register';
   if (generation < Gfx10 && immediate >> 24) return 'it cannot have fi';
   return isDpp8(form) || printDppControl(immediate & 0x1ff, generation) ? undefined : 'its DPP control is not valid';
 }
@@ -187,7 +204,9 @@ function formFault(instruction: Instruction, generation: Generation): Fault {
   const isShort = isShortValu(opcode.formats[generation]);
   if (form === Form.Long) return !isShort || hasLongForm(opcode) ? undefined : 'it has no _e64 form';
   const isWide = [...opcode.defTypes, ...opcode.useTypes].some((type) => is64Bit(type) || type === DataType.Wide);
-  const isPlain = opcode.useTypes.length > 0 && !(opcode.traits & (Trait.CrossLane | Trait.Swaps));
+  const isSpecial = (opcode.traits & (Trait.CrossLane | Trait.Swaps | Trait.ReadsM0 | Trait.QuarterRate)) !== 0;
+  const isPacked = opcode.format === Format.Vop3p ? opcode.defTypes[0] !== DataType.F32 && !(opcode.traits & Trait.Mixed) : false;
+  const isPlain = opcode.useTypes.length > 0 && !isSpecial && !isPacked;
   if (isWide || !isPlain || (form < Form.LongDpp ? !isShort : !hasLongForm(opcode))) return 'it has no such form';
   return (form === Form.Sdwa ? sdwaFault : dppFault)(instruction, generation);
 }
@@ -225,15 +244,18 @@ function dualFault(x: Instruction, y: Instruction, target: Target): Fault {
   return isClash ? 'matching operands must be in different register banks' : undefined;
 }
 
-function scalarFault({ opcode, uses, immediate }: Instruction): Fault {
+function scalarFault({ opcode, uses, immediate }: Instruction, generation: Generation): Fault {
   if (
     immediate < -0x8000 ||
     immediate > (opcode.format === Format.Sopk || opcode.format === Format.Sopp ? 0xffff : 0xff)
   ) {
     return 'its immediate is out of range';
   }
-  if (opcode.format !== Format.Sopk || uses.length === 0) return undefined;
+  const takesRegister = opcode.format === Format.Sopk || /^s_(setpc|rfe|movrels_)/.test(opcode.name);
+  if (!takesRegister || uses.length === 0) return undefined;
   if (opcode.traits & Trait.TakesLiteral) return undefined;
+  const isWait = opcode.traits & Trait.Effect && opcode.immediateKind === ImmediateKind.Hex;
+  if (isWait && generation >= Gfx11 && uses[0].register !== Register.Null) return 'operand 1 must be null';
   return isInRegisters(uses[0]) && isWritable(uses[0]) ? undefined : 'operand 1 must be a register';
 }
 
@@ -250,12 +272,14 @@ export function aluFault(instruction: Instruction, target: Target): Fault {
   if (opcode.traits & Trait.TakesLiteral && isInRegisters(uses[literalIndex(opcode)])) {
     return `operand ${literalIndex(opcode) + 1} must be a constant`;
   }
+  const isWhole = opcode.format === Format.Vop3p && opcode.useTypes[0] === DataType.B32;
+  if (isWhole && (~instruction.modifiers & (7 * OpSelHi)) !== 0) return 'it cannot have op_sel_hi';
   const pairFault = dual && dualFault(instruction, dual, target);
   if (pairFault) return pairFault;
 
   const { literals, registers } = scalarInputs(instruction, generation);
   if (literals > 1) return 'it can have only one literal';
-  if (isSalu(opcode)) return scalarFault(instruction);
+  if (isSalu(opcode)) return scalarFault(instruction, generation);
   if (literals > 0 && (form >= Form.Sdwa || (format >= Format.Vop3 && generation < Gfx10))) {
     return 'it cannot have a literal in this form';
   }

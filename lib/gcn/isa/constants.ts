@@ -33,7 +33,7 @@ function floatCode(table: readonly number[], bits: number, generation: Generatio
 
 /** The source operand code of a constant that is read as `type`: an inline one, or `LITERAL_CODE`. */
 export function constantCode({ low, high, size, register }: Operand, type: DataType, generation: Generation): number {
-  if (register === LITERAL_CODE) return LITERAL_CODE;
+  if (register === LITERAL_CODE || (type === DataType.F16 && generation < Generation.Gfx8)) return LITERAL_CODE;
   if (size === 2) {
     if (high === low >> 31) return integerCode(low);
     const code = floatCode(INLINE_F64_HIGH, high, generation);
@@ -41,6 +41,7 @@ export function constantCode({ low, high, size, register }: Operand, type: DataT
   }
   const code = integerCode(type === DataType.B16 || type === DataType.F16 ? (low << 16) >> 16 : low);
   if (code !== LITERAL_CODE || type === DataType.B16) return code;
+  
   return floatCode(type === DataType.F16 || type === DataType.PackedF16 ? INLINE_F16 : INLINE_F32, low, generation);
 }
 

@@ -53,7 +53,7 @@ const resource = (role: string, operand: Operand | undefined, size: number): Fau
   scalars(role, operand, size) ??
   (operand && operand.register >= Register.SharedBase ? `its ${role} cannot be read` : undefined);
 
-function scalarMemoryFault({ opcode, defs, uses, immediate }: Instruction, generation: Generation): Fault {
+function scalarMemoryFault({ opcode, defs, uses, modifiers, immediate }: Instruction, generation: Generation): Fault {
   const data = (defs[0] ?? uses[2])?.register ?? Register.None;
   if (
     data === Register.M0 ||
@@ -62,13 +62,16 @@ function scalarMemoryFault({ opcode, defs, uses, immediate }: Instruction, gener
     return 'its data cannot be m0 or exec';
   }
   const fault = scalars('result', defs[0], opcode.resultSize) ?? scalars('data', uses[2], opcode.dataSize);
-  if (fault || opcode.accessBytes === 0) return fault;
+  if (fault) return fault;
+  if (opcode.accessBytes === 0) return modifiers === 0 && immediate === 0 ? undefined : 'it has no modifiers';
+  if (uses[0]?.register === Register.Null) return 'its base cannot be null';
   if (generation < Gfx8 && immediate % 4 !== 0) return 'its offset must be a multiple of 4';
   if (generation < Gfx9 && isPresent(uses[1]) && immediate !== 0) return 'it cannot have both kinds of offset';
   return resource('base', uses[0], smemBaseSize(opcode)) ?? resource('offset', uses[1], Number(isPresent(uses[1])));
 }
 
-function ldsFault({ opcode, defs, uses }: Instruction): Fault {
+function ldsFault({ opcode, defs, uses, modifiers }: Instruction): Fault {
+  if (modifiers !== 0 && opcode.traits & Trait.CrossLane && opcode.dataCount > 0) return 'it cannot have gds';
   let fault = vectors('address', uses[0], opcode.traits & Trait.NoAddress ? 0 : 1);
   for (let index = 1; index <= opcode.dataCount; index++) fault ??= vectors('data', uses[index], opcode.dataSize);
   return fault ?? vectors('result', defs[0], opcode.resultSize);
@@ -95,6 +98,7 @@ function bufferFault(instruction: Instruction, generation: Generation): Fault {
   }
   const status = modifiers & MemoryModifier.Tfe ? 1 : 0;
   if (status && opcode.traits & Trait.Store) return 'only a load can have tfe';
+  if (isAtomic(opcode) && modifiers & MemoryModifier.Dlc && generation < Gfx11) return 'an atomic cannot have dlc';
   const offset = uses.at(2) ?? OFF;
   const isInline = offset === OFF || (offset.kind === OperandKind.Constant && isInlineConstant(offset, DataType.B32, generation));
   return (
@@ -117,8 +121,8 @@ function flatFault(instruction: Instruction, generation: Generation): Fault {
     if (!hasVector && !hasScalar && generation < Gfx10_3) return 'it needs an address';
     sizes = [Number(hasVector), Number(hasScalar)];
   }
-  if (hasScalar && (uses[1].register === Register.Null || uses[1].register === Register.ExecHi)) {
-    return 'its scalar address cannot be null or exec_hi';
+  if (hasScalar && (uses[1].register === Register.Null || uses[1].register + uses[1].size === Register.ExecHi + 1)) {
+    return 'its scalar address cannot be null or exec';
   }
   return (
     vectors('address', uses[0], sizes[0]) ??
@@ -129,7 +133,7 @@ function flatFault(instruction: Instruction, generation: Generation): Fault {
 }
 
 /** The most operands that the addresses may be split into. */
-const maxAddresses = (generation: Generation): number => (generation < Gfx10 ? 1 : generation === Gfx10_3 ? 13 : 5);
+const maxAddresses = (generation: Generation): number => (generation < Gfx10 ? 1 : generation < Gfx11 ? 13 : 5);
 
 function imageAddressFault(instruction: Instruction, generation: Generation): Fault {
   const addresses = instruction.uses.slice(3);
@@ -151,6 +155,8 @@ function imageAddressFault(instruction: Instruction, generation: Generation): Fa
 function imageFault(instruction: Instruction, generation: Generation): Fault {
   const { opcode, defs, uses } = instruction;
   const size = imageDataSize(instruction, generation);
+  const converts = (opcode.traits & (Trait.Load | Trait.Store)) !== 0 && !isAtomic(opcode) && !/_pck|_lod/.test(opcode.name);
+  if (instruction.modifiers & MemoryModifier.D16 && !converts) return 'it cannot have d16';
   return (
     scalars('resource', uses[0], 8) ??
     scalars('sampler', uses[1], opcode.traits & Trait.Samples ? 4 : 0) ??

@@ -80,6 +80,8 @@ export enum Trait {
   Level = 1 << 29,
   /** An SMEM instruction whose base is a buffer resource. */
   ScalarBuffer = 1 << 30,
+  /** An integer instruction that `clamp` makes saturate, from gfx8 on. */
+  Saturates = 1 << 31,
 }
 
 /** What `Instruction.immediate` holds where the format does not settle it, which decides how it is written. */

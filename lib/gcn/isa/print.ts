@@ -54,8 +54,8 @@ function printConstant(constant: Operand, type: DataType, target: Target): strin
     return target.symbolicImmediates ? '1/2pi' : constant.size === 2 ? '0.15915494309189532' : '0.15915494';
   }
   const word = literalWord(constant, type);
-  // A double's high word, when it is small, would be read back as an inline integer.
-  const needsMark = isForcedLiteral(constant) || (type === DataType.F64 && word >= 0 && word <= 64);
+  // llvm-mc would make an inline constant of a double's small high word, and of a half that gfx6 and gfx7 lack.
+  const needsMark = isForcedLiteral(constant) || (type === DataType.F64 ? word >= 0 && word <= 64 : type === DataType.F16 && target.generation < Generation.Gfx8);
   return needsMark ? `lit(${hex(word)})` : hex(word);
 }
 
@@ -98,10 +98,11 @@ function spellingOf(opcode: Opcode, form: number, generation: Generation): strin
   return spelling;
 }
 
-/** gfx11 writes halves as `v0.l` and `v0.h`. They may be left out where all are low, as LLVM 16 always did. */
+/** gfx11 writes halves as `v0.l` and `v0.h`. An older instruction leaves them out where all are low. */
 function showsHalves({ opcode, modifiers }: Instruction, generation: Generation): boolean {
   if (generation < Generation.Gfx11 || opcode.format === Format.Vop3p) return false;
-  return (modifiers & (15 * AluModifier.OpSel)) !== 0;
+  const isNew = opcode.numbers[Generation.Gfx10_3] < 0 && is16Bit(opcode.defTypes[0]);
+  return isNew || (modifiers & (15 * AluModifier.OpSel)) !== 0;
 }
 
 function halfSuffix(operand: Operand, type: DataType, modifiers: number, index: number): string {
@@ -129,7 +130,7 @@ function printSelects({ opcode, modifiers, form }: Instruction, generation: Gene
     if (opSel === 0 || (isShortValu(opcode.formats[generation]) && form !== Form.Long && form < Form.LongDpp))
       return '';
     const sources = selectCount(opcode);
-    if (opcode.traits & Trait.SelectsLanes || opcode.format === Format.Vopc) return printList('op_sel', opSel, sources);
+    if (opcode.traits & (Trait.SelectsLanes | Trait.WritesExec)) return printList('op_sel', opSel, sources);
     return printList('op_sel', (opSel & 7) | ((opSel >> RESULT) << sources), sources + 1);
   }
   const text = printList('op_sel', opSel, count);
@@ -194,7 +195,10 @@ function printScalarAlu(instruction: Instruction, target: Target, label: Label):
   const kind = opcode.immediateKind;
   let text = defs.length > 0 ? printOperand(defs[0], target) : '';
   for (let index = 0, count = shownSources(instruction); index < count; index++) {
-    text += (text ? ', ' : '') + printOperand(uses[index], target, opcode.useTypes[index]);
+    // llvm-mc takes the literal of s_setreg_imm32_b32 only as an integer.
+    const isInteger = opcode.traits & Trait.TakesLiteral && uses[index].kind === OperandKind.Constant;
+    const operand = isInteger ? printImmediate(ImmediateKind.Count, uses[index].low >>> 0, target.generation) : printOperand(uses[index], target, opcode.useTypes[index]);
+    text += text ? `, ${operand}` : operand;
   }
   if (kind !== ImmediateKind.None && (kind !== ImmediateKind.Optional || instruction.immediate !== 0)) {
     const isLabel = instruction.target >= 0;

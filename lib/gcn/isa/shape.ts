@@ -13,7 +13,7 @@ export function sourceCount({ useTypes, traits }: Opcode): number {
 
 /** The entries of a VOP3's `op_sel` list before the result's. v_permlane keeps two flags there. */
 export const selectCount = ({ useTypes, traits }: Opcode): number =>
-  traits & Trait.SelectsLanes ? 2 : useTypes.filter((type) => type !== DataType.Mask).length;
+  traits & Trait.SelectsLanes ? 2 : Math.min(useTypes.length, 3);
 
 /** Leaves out the second result of v_swap, which is its operand, and that of v_cmpx from gfx10 on, which is exec. */
 export function resultCount(opcode: Opcode, generation: Generation): number {
@@ -75,7 +75,7 @@ export function imageAddressSize({ opcode, modifiers, immediate }: Instruction, 
   if (opcode.traits & Trait.NoAddress) return opcode.extraAddresses;
   const packing = modifiers & MemoryModifier.A16 ? 2 : 1;
   const level = opcode.traits & Trait.Level ? 1 : 0;
-  const slopes = opcode.traits & Trait.Gradients ? 2 * Math.ceil(gradients / 2 / packing) : 0;
+  const slopes = opcode.traits & Trait.Gradients ? gradients : 0;
   return opcode.extraAddresses - level + slopes + Math.ceil((coordinates + level) / packing);
 }
 

@@ -5,7 +5,8 @@ import { __, aluRows, movingRows, signature } from './row.ts';
 
 const { B16, B32, F16, F32, PackedB16, PackedF16, Mask } = DataType;
 const { Fmac, Dot } = Feature;
-const { Commutes, Accumulates, TakesLiteral, NoLongForm, Cdna, SelectsLanes, CrossLane, VectorSource } = Trait;
+const { Commutes, Saturates, Accumulates, TakesLiteral, NoLongForm, Cdna, SelectsLanes, CrossLane } = Trait;
+const { VectorSource } = Trait;
 const READS_LANE = CrossLane | Trait.ScalarResult | VectorSource | NoLongForm;
 
 // A signature names the result's type, then the operands' types or their number.
@@ -36,9 +37,9 @@ export const VOP2 = aluRows(Format.Vop2, [
   ['v_subrev_f32',      F32_2,        0x05, 0x05, 0x03, 0x03, 0x05, 0x05, 0x05],
   ['v_mul_legacy_f32',  F32_2,        0x07, 0x07, 0x04, 0x04, 0x07, 0x07, 0x07, Commutes],
   ['v_mul_f32',         F32_2,        0x08, 0x08, 0x05, 0x05, 0x08, 0x08, 0x08, Commutes],
-  ['v_mul_i32_i24',     B32_2,        0x09, 0x09, 0x06, 0x06, 0x09, 0x09, 0x09, Commutes],
+  ['v_mul_i32_i24',     B32_2,        0x09, 0x09, 0x06, 0x06, 0x09, 0x09, 0x09, Commutes | Saturates],
   ['v_mul_hi_i32_i24',  B32_2,        0x0a, 0x0a, 0x07, 0x07, 0x0a, 0x0a, 0x0a, Commutes],
-  ['v_mul_u32_u24',     B32_2,        0x0b, 0x0b, 0x08, 0x08, 0x0b, 0x0b, 0x0b, Commutes],
+  ['v_mul_u32_u24',     B32_2,        0x0b, 0x0b, 0x08, 0x08, 0x0b, 0x0b, 0x0b, Commutes | Saturates],
   ['v_mul_hi_u32_u24',  B32_2,        0x0c, 0x0c, 0x09, 0x09, 0x0c, 0x0c, 0x0c, Commutes],
   ['v_min_f32',         F32_2,        0x0f, 0x0f, 0x0a, 0x0a, 0x0f, 0x0f, 0x0f, Commutes],
   ['v_max_f32',         F32_2,        0x10, 0x10, 0x0b, 0x0b, 0x10, 0x10, 0x10, Commutes],
@@ -55,9 +56,9 @@ export const VOP2 = aluRows(Format.Vop2, [
   ['v_mac_f32',         F32_3,        0x1f, 0x1f, 0x16, 0x16, 0x1f, __,   __,   Commutes | Accumulates],
   ['v_madmk_f32',       F32_3,        0x20, 0x20, 0x17, 0x17, 0x20, __,   __,   TakesLiteral],
   ['v_madak_f32',       F32_3,        0x21, 0x21, 0x18, 0x18, 0x21, __,   __,   Commutes | TakesLiteral],
-  ['v_addc_co_u32',     CARRY_IN_OUT, 0x28, 0x28, 0x1c, 0x1c, 0x28, 0x28, 0x20, Commutes],
-  ['v_subb_co_u32',     CARRY_IN_OUT, 0x29, 0x29, 0x1d, 0x1d, 0x29, 0x29, 0x21],
-  ['v_subbrev_co_u32',  CARRY_IN_OUT, 0x2a, 0x2a, 0x1e, 0x1e, 0x2a, 0x2a, 0x22],
+  ['v_addc_co_u32',     CARRY_IN_OUT, 0x28, 0x28, 0x1c, 0x1c, 0x28, 0x28, 0x20, Commutes | Saturates],
+  ['v_subb_co_u32',     CARRY_IN_OUT, 0x29, 0x29, 0x1d, 0x1d, 0x29, 0x29, 0x21, Saturates],
+  ['v_subbrev_co_u32',  CARRY_IN_OUT, 0x2a, 0x2a, 0x1e, 0x1e, 0x2a, 0x2a, 0x22, Saturates],
   ['v_add_f16',         F16_2,        __,   __,   0x1f, 0x1f, 0x32, 0x32, 0x32, Commutes],
   ['v_sub_f16',         F16_2,        __,   __,   0x20, 0x20, 0x33, 0x33, 0x33],
   ['v_subrev_f16',      F16_2,        __,   __,   0x21, 0x21, 0x34, 0x34, 0x34],
@@ -65,13 +66,13 @@ export const VOP2 = aluRows(Format.Vop2, [
   ['v_mac_f16',         F16_3,        __,   __,   0x23, 0x23, __,   __,   __,   Commutes | Accumulates],
   ['v_madmk_f16',       F16_3,        __,   __,   0x24, 0x24, __,   __,   __,   TakesLiteral],
   ['v_madak_f16',       F16_3,        __,   __,   0x25, 0x25, __,   __,   __,   Commutes | TakesLiteral],
-  ['v_subrev_u16',      B16_2,        __,   __,   0x28, 0x28, __,   __,   __],
+  ['v_subrev_u16',      B16_2,        __,   __,   0x28, 0x28, __,   __,   __,   Saturates],
   ['v_max_f16',         F16_2,        __,   __,   0x2d, 0x2d, 0x39, 0x39, 0x39, Commutes],
   ['v_min_f16',         F16_2,        __,   __,   0x2e, 0x2e, 0x3a, 0x3a, 0x3a, Commutes],
   ['v_ldexp_f16',       F16_F16_B16,  __,   __,   0x33, 0x33, 0x3b, 0x3b, 0x3b],
-  ['v_add_u32',         B32_2,        __,   __,   __,   0x34, 0x25, 0x25, 0x25, Commutes],
-  ['v_sub_u32',         B32_2,        __,   __,   __,   0x35, 0x26, 0x26, 0x26],
-  ['v_subrev_u32',      B32_2,        __,   __,   __,   0x36, 0x27, 0x27, 0x27],
+  ['v_add_u32',         B32_2,        __,   __,   __,   0x34, 0x25, 0x25, 0x25, Commutes | Saturates],
+  ['v_sub_u32',         B32_2,        __,   __,   __,   0x35, 0x26, 0x26, 0x26, Saturates],
+  ['v_subrev_u32',      B32_2,        __,   __,   __,   0x36, 0x27, 0x27, 0x27, Saturates],
   ['v_fmac_f32',        F32_3,        __,   __,   __,   0x3b, 0x2b, 0x2b, 0x2b, Commutes | Accumulates, Fmac],
   ['v_xnor_b32',        B32_2,        __,   __,   __,   0x3d, 0x1e, 0x1e, 0x1e, Commutes, Fmac],
   ['v_dot2c_f32_f16',   DOT_F16,      __,   __,   __,   0x37, 0x02, 0x02, 0x02, Commutes | Accumulates | NoLongForm | Cdna, Dot],
@@ -96,11 +97,11 @@ export const VOP2 = aluRows(Format.Vop2, [
 // prettier-ignore
 export const VOP2_OR_VOP3 = movingRows([
   // name                  operands     gfx6   gfx7   gfx8   gfx9   10     10.3   11
-  ['v_add_co_u32',         CARRY_OUT,   0x025, 0x025, 0x019, 0x019, 0x30f, 0x30f, 0x300, Commutes],
-  ['v_sub_co_u32',         CARRY_OUT,   0x026, 0x026, 0x01a, 0x01a, 0x310, 0x310, 0x301],
-  ['v_subrev_co_u32',      CARRY_OUT,   0x027, 0x027, 0x01b, 0x01b, 0x319, 0x319, 0x302],
-  ['v_add_u16',            B16_2,       __,    __,    0x026, 0x026, 0x303, 0x303, 0x303, Commutes],
-  ['v_sub_u16',            B16_2,       __,    __,    0x027, 0x027, 0x304, 0x304, 0x304],
+  ['v_add_co_u32',         CARRY_OUT,   0x025, 0x025, 0x019, 0x019, 0x30f, 0x30f, 0x300, Commutes | Saturates],
+  ['v_sub_co_u32',         CARRY_OUT,   0x026, 0x026, 0x01a, 0x01a, 0x310, 0x310, 0x301, Saturates],
+  ['v_subrev_co_u32',      CARRY_OUT,   0x027, 0x027, 0x01b, 0x01b, 0x319, 0x319, 0x302, Saturates],
+  ['v_add_u16',            B16_2,       __,    __,    0x026, 0x026, 0x303, 0x303, 0x303, Commutes | Saturates],
+  ['v_sub_u16',            B16_2,       __,    __,    0x027, 0x027, 0x304, 0x304, 0x304, Saturates],
   ['v_mul_lo_u16',         B16_2,       __,    __,    0x029, 0x029, 0x305, 0x305, 0x305, Commutes],
   ['v_lshlrev_b16',        B16_2,       __,    __,    0x02a, 0x02a, 0x314, 0x314, 0x338],
   ['v_lshrrev_b16',        B16_2,       __,    __,    0x02b, 0x02b, 0x307, 0x307, 0x339],
