@@ -4,10 +4,11 @@ import { reversePostorder } from '../../analysis/dominators.ts';
 import { undef } from '../../ir/constants.ts';
 import { Flag } from '../../ir/flags.ts';
 import { type Func, operationOf } from '../../ir/function.ts';
-import { isKernel } from '../../ir/module.ts';
+import { Global, isKernel } from '../../ir/module.ts';
+import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
 import { AddressSpace, functionType, pointerType } from '../../ir/types.ts';
-import { type Block, detailOf, isUndefined, Value } from '../../ir/values.ts';
+import { type Block, detailOf, isUndefined, NO_VALUES, Value } from '../../ir/values.ts';
 import { removeDeadCode } from '../optimize/dead-code.ts';
 
 const FLAT = pointerType(AddressSpace.Flat);
@@ -148,11 +149,23 @@ export function inferAddressSpaces(func: Func): void {
       args[k] = inference.twinOf(args[k], space);
       changed = true;
     }
-    if (access.op !== Op.Call) continue;
-    const parameters = args.slice(0, -1).map((arg) => arg.type);
-    access.detail = detailOf({ ...access.detail, type: functionType(access.type, parameters) });
+    if (access.op === Op.Call) redeclare(access);
   }
   if (!changed) return;
   inference.placeTwins();
   removeDeadCode(func);
+}
+
+/** An intrinsic is declared once for each type. This declaration lasts only until the call is lowered. */
+function redeclare(call: Value): void {
+  const { args } = call;
+  const op = operationOf(call);
+  const parameters = args.slice(0, -1).map((arg) => arg.type);
+  const spaces = parameters.slice(0, addressCount(call)).map(({ space }) => `p${space}`);
+  const name = [OP_NAMES[op], ...spaces, parameters[2].text].join('.');
+  const global = new Global('function', name, functionType(call.type, parameters), AddressSpace.Flat);
+  global.intrinsic = op;
+  const callee = (args[args.length - 1] = new Value(Op.Global, FLAT, NO_VALUES));
+  callee.detail = detailOf({ global });
+  call.detail = detailOf({ ...call.detail, type: global.type });
 }

@@ -32,6 +32,8 @@ export interface Use {
 
 export class Local {
   escapes = false;
+  /** Its address is stored somewhere. */
+  stored = false;
   readonly uses: Use[] = [];
 
   constructor(
@@ -72,6 +74,7 @@ export function findAllocaUses(func: Func, allocas: readonly Value[], layout: Da
           const use = useOf(user, k, pointer, layout);
           if (use) pointer.local.uses.push(use);
           else escape(pointer.local);
+          pointer.local.stored ||= user.op === Op.Store && k === 1;
         }
       }
     }

@@ -1,5 +1,4 @@
 // Turns allocas that are only loaded and stored whole into SSA values. Needs every block to be reachable.
-// Phis go on the iterated dominance frontier of the stores, where the variable is live (Cytron et al., pruned).
 import { Dominators } from '../../analysis/dominators.ts';
 import { Builder } from '../../ir/builder.ts';
 import { isInteger, undef } from '../../ir/constants.ts';
@@ -9,6 +8,7 @@ import { Op } from '../../ir/ops.ts';
 import type { Type } from '../../ir/types.ts';
 import { type Block, resolve, type Value } from '../../ir/values.ts';
 import { allocatedType, isHint, isPointerCast, startsLifetime, staticAllocas } from './allocas.ts';
+import { JoinFinder } from './joins.ts';
 
 /** Promoting a variable that holds another's address frees that one, for as many levels of pointers as this. */
 const MAX_ROUNDS = 8;
@@ -92,55 +92,18 @@ function noteUse(variable: Variable, user: Value, operand: number, block: Block,
   }
 }
 
-function dominanceFrontiers(blocks: readonly Block[], { parent }: Dominators<Block>): Block[][] {
-  const frontiers = blocks.map((): Block[] => []);
-  for (const join of blocks) {
-    for (const source of join.predecessors) {
-      for (let id = source.id; id !== parent[join.id] && frontiers[id].at(-1) !== join; id = parent[id]) {
-        frontiers[id].push(join);
-      }
-    }
-  }
-  return frontiers;
-}
-
 /** Gives the new phis by block id. Their operands are still undefined. */
 function placePhis(func: Func, dominators: Dominators<Block>, variables: readonly Variable[]): Placed[][] {
-  const { blocks } = func;
-  const builder = new Builder(func, blocks[0]);
-  const frontiers = dominanceFrontiers(blocks, dominators);
-  const placed = blocks.map((): Placed[] => []);
-  // Each holds the number of the last variable for which it was true.
-  const writes = new Int32Array(blocks.length);
-  const liveIn = new Int32Array(blocks.length);
-  const merges = new Int32Array(blocks.length);
-
-  variables.forEach((variable, index) => {
-    const { readers, writers } = variable;
-    if (readers.length === 0 || writers.every((block) => frontiers[block.id].length === 0)) return;
-    const stamp = index + 1;
-    for (const block of writers) writes[block.id] = stamp;
-    for (const block of readers) liveIn[block.id] = stamp;
-    for (let block = readers.pop(); block; block = readers.pop()) {
-      const { predecessors } = block;
-      for (let k = 0; k < predecessors.length; k++) {
-        const { id } = predecessors[k];
-        if (liveIn[id] === stamp || writes[id] === stamp) continue;
-        liveIn[id] = stamp;
-        readers.push(predecessors[k]);
-      }
+  const builder = new Builder(func, func.blocks[0]);
+  const finder = new JoinFinder(dominators);
+  const placed = func.blocks.map((): Placed[] => []);
+  for (const variable of variables) {
+    for (const join of finder.joinsOf(variable.writers, variable.readers)) {
+      builder.at = join.body[0].at;
+      const operands = join.predecessors.map(() => variable.current);
+      placed[join.id].push({ phi: builder.phi(join, variable.type, operands), variable });
     }
-    for (let block = writers.pop(); block; block = writers.pop()) {
-      for (const join of frontiers[block.id]) {
-        if (merges[join.id] === stamp || liveIn[join.id] !== stamp) continue;
-        merges[join.id] = stamp;
-        builder.at = join.body[0].at;
-        const operands = join.predecessors.map(() => variable.current);
-        placed[join.id].push({ phi: builder.phi(join, variable.type, operands), variable });
-        if (writes[join.id] !== stamp) writers.push(join);
-      }
-    }
-  });
+  }
   return placed;
 }
 

@@ -31,6 +31,7 @@ export function splitAllocas(func: Func, target: Target): void {
     if (grids.size === 0) return;
     new Splitter(func, pointers).split(grids, target);
     promoteAllocas(func);
+    if (!locals.some((local) => local.stored)) return;
   }
 }
 
