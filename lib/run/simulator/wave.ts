@@ -36,8 +36,9 @@ export interface Group {
   readonly checks: boolean;
 }
 
+/** Padded to 16 bytes, since compilers widen loads. */
 export function garbageMemory(size: number): DataView {
-  return new DataView(new Int32Array(Math.ceil(size / 4)).fill(GARBAGE).buffer, 0, size);
+  return new DataView(new Int32Array(Math.ceil(size / 16) * 4).fill(GARBAGE).buffer);
 }
 
 export class Wave {

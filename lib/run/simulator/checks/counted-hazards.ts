@@ -57,13 +57,26 @@ const ROWS: readonly Row[] = [
 ];
 
 /** A page fault replays a whole run of memory instructions, so none may have overwritten the inputs of another. */
-function replayedRun(history: History, last: Step): Step | undefined {
+function replayedRun(history: History, last: Step, longest: number): Step | undefined {
   const run = [last];
-  for (let step = history.back(0); step?.unit === last.unit; step = history.back(run.length - 1)) run.push(step);
+  for (let step; run.length < longest && (step = history.back(run.length - 1)) && step.unit === last.unit; ) run.push(step);
   const written = run.flatMap(({ writes }) => writes);
   const followsLoad = run.slice(1).some(({ writes }) => writes.length > 0);
   return followsLoad && (isStore(last) || run.some(({ reads }) => overlap(reads, written))) ? run[1] : undefined;
 }
+
+/** LLVM looks only five instructions back. */
+const LLVM_LONGEST_RUN = 6;
+
+const replayHazard = (longest: number, on: Generation[], strictOn?: Generation[]): Hazard => ({
+  name: 'a run of memory instructions cannot be replayed',
+  on,
+  strictOn,
+  when: ({ xnack }) => xnack !== 'off',
+  cure: 'a break in the run',
+  second: (step) => (isSmem(step) || isVmem(step)) && (step.opcode.traits & (Trait.Load | Trait.Store)) !== 0,
+  first: (history, last) => replayedRun(history, last, longest),
+});
 
 const divScaleCondition = (history: History): Step | undefined =>
   since(
@@ -83,14 +96,8 @@ export const COUNTED_HAZARDS: readonly Hazard[] = [
       first: (history, step) => within(history, states, firstFor(step)),
     }),
   ),
-  {
-    name: 'a run of memory instructions cannot be replayed',
-    on: [Gfx8, Gfx9],
-    when: ({ xnack }) => xnack !== 'off',
-    cure: 'a break in the run',
-    second: (step) => (isSmem(step) || isVmem(step)) && (step.opcode.traits & (Trait.Load | Trait.Store)) !== 0,
-    first: replayedRun,
-  },
+  replayHazard(LLVM_LONGEST_RUN, [Gfx8, Gfx9]),
+  replayHazard(Infinity, [], [Gfx8, Gfx9]),
   {
     name: 'the condition of v_div_scale_f64 is unusable',
     on: [Gfx6],

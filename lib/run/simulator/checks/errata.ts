@@ -39,7 +39,7 @@ const ERRATA: readonly (readonly [Generation, string, Test, strictOnly?: boolean
   [Gfx10, 'a branch offset of 0x3f fails',                        ({ opcode, instruction }) => opcode.immediateKind === ImmediateKind.Branch && instruction.immediate === 0x3f],
   [Gfx10, 'a flat instruction ignores its offset',                ({ opcode, instruction }) => opcode.format === Format.Flat && instruction.immediate !== 0],
   [Gfx10, 's_inst_prefetch can hang the wave',                    ({ name }) => name === 's_inst_prefetch'],
-  [Gfx11, 'the result must not overlap the operands',             overlapsOperands],
+  [Gfx11, 'the result must not overlap the operands',             overlapsOperands, true],
   [Gfx11, 'the halves of a pair read the same register bank',     sharesBank(3)],
   [Gfx11, 'the halves of a pair read registers of one parity',    sharesBank(1), true],
 ];

@@ -37,10 +37,10 @@ export function locateGlobal(wave: Wave, low: number, high: number, size: number
 }
 
 export function locateLds(wave: Wave, address: number, size: number, writing: boolean): void {
-  const { lds } = wave.group;
+  const { lds, dispatch } = wave.group;
   const offset = address >>> 0;
-  if (offset + size <= lds.byteLength) return settle(lds, offset, false);
-  throw outOfBounds(size, writing, `offset ${address | 0} of LDS, which has ${wave.group.dispatch.ldsBytes} bytes`);
+  if (offset + size <= (writing ? dispatch.ldsBytes : lds.byteLength)) return settle(lds, offset, false);
+  throw outOfBounds(size, writing, `offset ${address | 0} of LDS, which has ${dispatch.ldsBytes} bytes`);
 }
 
 export function locateScratch(wave: Wave, lane: number, address: number, size: number, writing: boolean): void {
