@@ -22,9 +22,10 @@ export class Track {
   private readonly stamps: Int32Array;
   private readonly marked: number[] = [];
 
-  /** Marks as old as `horizon` do not matter. */
+  /** Marks as old as `horizon` do not matter. Marking a key also sets it in `touched`. */
   constructor(
     keys: number,
+    private readonly touched: Uint8Array,
     private readonly horizon = LONG_AGO,
   ) {
     this.stamps = new Int32Array(keys);
@@ -41,6 +42,7 @@ export class Track {
   mark(key: number): void {
     if (this.stamps[key] <= this.blockStart) this.marked.push(key);
     this.stamps[key] = this.newest = this.clock;
+    this.touched[key] = 1;
   }
 
   /** Marks the key `base + r` for each register `r` of the operand. */
@@ -56,6 +58,10 @@ export class Track {
   ageOf(key: number): number {
     const stamp = this.stamps[key];
     return stamp > this.floor ? this.clock - stamp : LONG_AGO;
+  }
+
+  matters(key: number): boolean {
+    return this.stamps[key] > this.floor && this.clock - this.stamps[key] < this.horizon;
   }
 
   /** The least age among the keys `base + r`, for the registers `r` of the operands. */
@@ -88,6 +94,7 @@ export class Track {
 
   restore(key: number, age: number): void {
     this.marked.push(key);
+    this.touched[key] = 1;
     this.stamps[key] = this.clock - age;
     this.newest = Math.max(this.newest, this.clock - age);
   }
@@ -108,11 +115,39 @@ export abstract class Rewriter {
   readonly tracks: Track[] = [];
   /** The new instructions of the current block. */
   output: Instruction[] = [];
+  /** Set for each key that any track may have marked, which spares most instructions a look at the tracks. */
+  protected readonly touched = new Uint8Array(KEY_MASK + 1);
 
   protected track(keys: number, horizon?: number): Track {
-    const track = new Track(keys, horizon);
+    const track = new Track(keys, this.touched, horizon);
     this.tracks.push(track);
     return track;
+  }
+
+  /** Whether a register of the instruction is set in `touched`. */
+  protected touches({ defs, uses, dual }: Instruction): boolean {
+    const { touched } = this;
+    for (let i = -defs.length; i < uses.length; i++) {
+      const { register, size } = i < 0 ? defs[~i] : uses[i];
+      if (register < 0) continue;
+      if (touched[register]) return true;
+      for (let k = 1; k < size; k++) if (touched[register + k]) return true;
+    }
+    return dual !== undefined && this.touches(dual);
+  }
+
+  /** Takes the registers that no track has marked out of `touched`. */
+  protected untouch(operands: readonly Operand[]): void {
+    const { tracks } = this;
+    for (let i = 0; i < operands.length; i++) {
+      const { register, size } = operands[i];
+      for (let key = register; key >= 0 && key < register + size; key++) {
+        if (!this.touched[key]) continue;
+        let unmarked = 0;
+        while (unmarked < tracks.length && !tracks[unmarked].matters(key)) unmarked++;
+        if (unmarked === tracks.length) this.touched[key] = 0;
+      }
+    }
   }
 
   /** Fills `output`. It may be called again for the same block, so it must not change the block's instructions. */

@@ -11,7 +11,7 @@ import type { Target } from '../../target/target.ts';
 import { Instruction, MemoryModifier } from '../isa/instruction.ts';
 import { Format, Trait } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
-import { Bank, Register, register } from '../isa/operand.ts';
+import { Register, register } from '../isa/operand.ts';
 import {
   expcntOf,
   lgkmcntOf,
@@ -24,16 +24,7 @@ import {
 } from '../isa/waitcnt.ts';
 import type { MachineBlock, MachineFunction } from '../mir/function.ts';
 import { Hint, PSEUDO, Wait } from '../mir/pseudo.ts';
-import {
-  control,
-  overlaps,
-  s_nop,
-  s_setpc_b64,
-  s_swappc_b64,
-  s_waitcnt,
-  s_waitcnt_vscnt,
-  waitForStores,
-} from './control.ts';
+import { control, s_nop, s_setpc_b64, s_swappc_b64, s_waitcnt, s_waitcnt_vscnt, waitForStores } from './control.ts';
 import { LONG_AGO, Rewriter, rewriteForward } from './flow.ts';
 
 /** What may be outstanding. The first three are the bits of `Wait`. */
@@ -68,8 +59,6 @@ class WaitInserter extends Rewriter {
   private readonly unordered = this.track(Register.End);
   /** Sources that gfx6's stores, and GDS accesses, have yet to read. */
   private readonly locked = this.track(Register.End);
-  /** Whether any track may have marks. */
-  private watching = false;
 
   /** The wait that must come before the next instruction. */
   private vm = LONG_AGO;
@@ -90,22 +79,30 @@ class WaitInserter extends Rewriter {
 
   rewrite(block: MachineBlock): void {
     const { instructions } = block;
-    this.watching = true;
+    const { output } = this;
+    const followsVcc = this.generation < Generation.Gfx10;
     if (block.id === 0 && !isEntryPoint(this.machine.global)) {
       this.flags |= STORES | SCRATCH_STORES;
       this.want(0, 0, 0);
     }
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
-      const { format, traits } = instruction.opcode;
-      if (this.watching) this.protectOperands(instruction);
+      const { opcode, defs } = instruction;
+      const { format, traits } = opcode;
+      if (this.touches(instruction)) this.protectOperands(instruction);
       if (format >= Format.Ds || format === Format.Smem) this.access(instruction);
       else if (format === Format.Pseudo || traits & (Trait.Effect | Trait.Branch)) this.special(instruction);
       else {
         if (this.wanted) this.flush();
-        this.output.push(instruction);
+        output.push(instruction);
       }
-      if (this.generation < Generation.Gfx10 && instruction.defs.length) this.followVcc(instruction);
+      if (
+        followsVcc &&
+        defs.length &&
+        (format === Format.Pseudo || (defs[defs.length - 1].register & ~1) === Register.Vcc)
+      ) {
+        this.followVcc(instruction);
+      }
     }
     // A shader that returns values runs on into code that someone else appends.
     const last = instructions.length ? instructions[instructions.length - 1].opcode.traits : 0;
@@ -116,28 +113,16 @@ class WaitInserter extends Rewriter {
   private protectOperands(instruction: Instruction): void {
     const { defs, uses, dual } = instruction;
     const { vector, lds, unordered, locked } = this;
-    let vm = LONG_AGO;
-    let exp = LONG_AGO;
-    let lgkm = LONG_AGO;
-    let watching = false;
-    if (vector.hasMarks()) {
-      watching = true;
-      vm = Math.min(vector.youngest(uses, 0), vector.youngest(defs, isPlain(instruction) ? OVERTAKEN : 0));
-    }
-    if (lds.hasMarks()) {
-      watching = true;
-      lgkm = Math.min(lds.youngest(uses, 0), lds.youngest(defs, 0));
-    }
-    if (unordered.hasMarks()) {
-      watching = true;
-      if (unordered.youngest(uses, 0) < LONG_AGO || unordered.youngest(defs, 0) < LONG_AGO) lgkm = 0;
-    }
-    if (locked.hasMarks()) {
-      watching = true;
-      exp = locked.youngest(defs, 0);
-    }
-    this.watching = watching;
+    const overwritten = isPlain(instruction) ? OVERTAKEN : 0;
+    const vm = vector.hasMarks() ? Math.min(vector.youngest(uses, 0), vector.youngest(defs, overwritten)) : LONG_AGO;
+    const exp = locked.hasMarks() ? locked.youngest(defs, 0) : LONG_AGO;
+    let lgkm = lds.hasMarks() ? Math.min(lds.youngest(uses, 0), lds.youngest(defs, 0)) : LONG_AGO;
+    if (unordered.hasMarks() && Math.min(unordered.youngest(uses, 0), unordered.youngest(defs, 0)) < LONG_AGO) lgkm = 0;
     if (vm < LONG_AGO || exp < LONG_AGO || lgkm < LONG_AGO) this.want(vm, exp, lgkm);
+    else {
+      this.untouch(uses);
+      this.untouch(defs);
+    }
     if (dual) this.protectOperands(dual);
   }
 
@@ -209,7 +194,6 @@ class WaitInserter extends Rewriter {
     }
     if (this.wanted) this.flush();
     this.output.push(instruction);
-    this.watching = true;
     if (format === Format.Smem) this.recordScalar(instruction);
     else if (format === Format.Ds) this.recordLds(instruction);
     else if (!isInvalidation) this.recordVector(instruction);
@@ -285,10 +269,7 @@ class WaitInserter extends Rewriter {
       this.flags = this.generation >= Generation.Gfx10 ? STORES | SCRATCH_STORES : 0;
     } else if (opcode === PSEUDO.p_asm) this.flags |= Wait.All | SCRATCH_STORES;
     else if (opcode === s_waitcnt_vscnt && immediate === 0) this.flags &= ~(STORES | SCRATCH_STORES);
-    else if (opcode.name.startsWith('s_sendmsg')) {
-      this.recordUnordered(instruction);
-      this.watching = true;
-    }
+    else if (opcode.name.startsWith('s_sendmsg')) this.recordUnordered(instruction);
   }
 
   /** Before gfx10 an atomic that returns a value, though counted as a load, also stands for a store. */
@@ -302,13 +283,10 @@ class WaitInserter extends Rewriter {
 
   /** Only an ALU write of the whole of vcc updates vccz, and on gfx6 and gfx7 only with no scalar load in flight. */
   private followVcc({ opcode, defs }: Instruction): void {
-    const def = defs[defs.length - 1];
-    if (opcode.format === Format.Pseudo) this.flags |= STALE_VCCZ;
-    else if (def.bank === Bank.Scalar && overlaps(def, Register.Vcc, 2)) {
-      const isCorrupted = this.generation <= Generation.Gfx7 && (this.flags & SCALAR_LOADS) !== 0;
-      if (def.size === 2 && opcode.format !== Format.Smem && !isCorrupted) this.flags &= ~STALE_VCCZ;
-      else this.flags |= STALE_VCCZ;
-    }
+    const isCorrupted = this.generation <= Generation.Gfx7 && (this.flags & SCALAR_LOADS) !== 0;
+    const isWhole =
+      defs[defs.length - 1].size === 2 && opcode.format !== Format.Smem && opcode.format !== Format.Pseudo;
+    this.flags = isWhole && !isCorrupted ? this.flags & ~STALE_VCCZ : this.flags | STALE_VCCZ;
   }
 
   private refreshVccz(): void {

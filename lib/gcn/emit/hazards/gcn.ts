@@ -10,21 +10,21 @@ import { LONG_AGO } from '../flow.ts';
 import { FIRST_FLAG, HazardBreaker } from './breaker.ts';
 
 // prettier-ignore
-enum States {
-  ValuToSmem      = 4,
-  SaluToDescriptor = 4,
-  ValuToVmem      = 5,
-  ValuToDivFmas   = 4,
-  ValuToLaneSelect = 4,
-  ValuToZeroFlag  = 5,
-  VgprToDpp       = 2,
-  ExecToDpp       = 5,
-  SetregToAccess  = 2,
-  M0ToUse         = 1,
-  StoreToOverwrite = 1,
-  VskipToVector   = 2,
-  Longest         = 5,
-}
+const States = {
+  ValuToSmem:       4,
+  SaluToDescriptor: 4,
+  ValuToVmem:       5,
+  ValuToDivFmas:    4,
+  ValuToLaneSelect: 4,
+  ValuToZeroFlag:   5,
+  VgprToDpp:        2,
+  ExecToDpp:        5,
+  SetregToAccess:   2,
+  M0ToUse:          1,
+  StoreToOverwrite: 1,
+  VskipToVector:    2,
+  Longest:          5,
+} as const;
 
 // Keys: a scalar register that a VALU wrote is its own number.
 const BY_VALU = 0;
@@ -41,6 +41,7 @@ const HWREG_MODE = 1;
 const VSKIP_BIT = 28;
 /** The previous instruction is a store of more than 64 bits. */
 const WIDE_STORE = FIRST_FLAG;
+const VSKIP_SET = FIRST_FLAG << 1;
 
 const VCC = [register(Register.Vcc, 2)];
 const EXEC = [register(Register.Exec, 2)];
@@ -48,6 +49,17 @@ const { s_setreg_b32, s_setreg_imm32_b32, s_getreg_b32, v_div_fmas_f32, v_div_fm
 
 const statesOf = ({ opcode, immediate }: Instruction): number =>
   opcode === s_nop ? immediate + 1 : opcode.format === Format.Pseudo ? 0 : 1;
+
+function isSensitiveValu({ opcode, form, uses }: Instruction): boolean {
+  for (let i = 0; i < uses.length; i++)
+    if (uses[i].register === Register.Vccz || uses[i].register === Register.Execz) return true;
+  return (
+    form === Form.Dpp ||
+    (opcode.traits & Trait.SelectsLanes) !== 0 ||
+    opcode === v_div_fmas_f32 ||
+    opcode === v_div_fmas_f64
+  );
+}
 
 function setsVskip({ opcode, immediate }: Instruction): boolean {
   const offset = (immediate >> 6) & 31;
@@ -66,19 +78,24 @@ export class GcnHazards extends HazardBreaker {
   protected step(instruction: Instruction): void {
     const { recent } = this;
     const { opcode, defs } = instruction;
-    let missing = recent.hasMarks() ? this.missingStates(instruction) : 0;
+    const { format } = opcode;
+    const isValu = format >= Format.Vop1 && format <= Format.Vop3p;
+    const isSensitive = !isValu || this.flags & (WIDE_STORE | VSKIP_SET) || isSensitiveValu(instruction);
+    if (isSensitive) this.pad(instruction);
+    this.output.push(instruction);
+    recent.tick(isValu ? 1 : statesOf(instruction));
+    if (!isValu) return this.record(instruction);
+    this.flags &= ~WIDE_STORE;
+    if (defs.length && defs[defs.length - 1].bank === Bank.Scalar) this.recordValu(instruction);
+  }
+
+  private pad(instruction: Instruction): void {
+    let missing = this.recent.hasMarks() ? this.missingStates(instruction) : 0;
     if (instruction.form === Form.Dpp)
       missing = Math.max(missing, States.VgprToDpp - this.statesSinceWrite(instruction));
-    if (missing > 0) {
-      this.output.push(control(s_nop, missing - 1));
-      recent.tick(missing);
-    }
-    this.output.push(instruction);
-    recent.tick(statesOf(instruction));
-    if (opcode.format >= Format.Vop1 && opcode.format <= Format.Vop3p) {
-      this.flags &= ~WIDE_STORE;
-      if (defs.length && defs[defs.length - 1].bank === Bank.Scalar) this.recordValu(instruction);
-    } else this.record(instruction);
+    if (missing <= 0) return;
+    this.output.push(control(s_nop, missing - 1));
+    this.recent.tick(missing);
   }
 
   private missingStates(instruction: Instruction): number {
@@ -197,7 +214,9 @@ export class GcnHazards extends HazardBreaker {
         recent.markRegisters(defs[0], BY_SALU);
     } else if (opcode === s_setreg_b32 || opcode === s_setreg_imm32_b32 || opcode === OPCODES.s_setvskip) {
       recent.mark(HARDWARE_REGISTER + (instruction.immediate & HWREG_ID_MASK));
-      if (setsVskip(instruction)) recent.mark(VSKIP);
+      if (!setsVskip(instruction)) return;
+      recent.mark(VSKIP);
+      this.flags |= VSKIP_SET;
     }
   }
 }
