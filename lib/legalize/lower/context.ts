@@ -1,5 +1,5 @@
 import { constant } from '../../ir/constants.ts';
-import type { Func } from '../../ir/function.ts';
+import { calleeOf, type Func } from '../../ir/function.ts';
 import type { DataLayout } from '../../ir/layout.ts';
 import { Op } from '../../ir/ops.ts';
 import { F16, F32, F64, I1, I32, I64, integerType, type Type, TypeKind } from '../../ir/types.ts';
@@ -81,6 +81,10 @@ export class Lowering {
 
   refuse(construct: string): never {
     throw unsupported(this.b.at, construct, this.target.name);
+  }
+
+  refuseIntrinsic(call: Value): never {
+    return this.refuse(`the intrinsic ${calleeOf(call).detail?.global?.name}`);
   }
 }
 

@@ -21,7 +21,7 @@ const merged = (atCall = NO_ATTRIBUTES, declared = NO_ATTRIBUTES): AttributeSet 
 function checkCallee(cx: Lowering, call: Value): void {
   const callee = calleeOf(call).detail?.global;
   const convention = call.detail?.attributes?.convention ?? 'ccc';
-  if (callee?.name.startsWith('llvm.')) cx.refuse(`the intrinsic ${callee.name}`);
+  if (callee?.name.startsWith('llvm.')) cx.refuseIntrinsic(call);
   if (cx.target.isR600) cx.refuse(callee ? `a call to @${callee.name}` : 'an indirect call');
   if (callee && isEntryPoint(callee)) cx.refuse(`a call to the entry point @${callee.name}`);
   if (!isCallable(convention)) cx.refuse(`a call with the convention ${convention}`);

@@ -1,5 +1,5 @@
 // A function's own side of its convention: parameters and results of kernels, shaders and callable functions.
-import { isKernel, isShader, NO_ATTRIBUTES, textAttribute } from '../../../ir/module.ts';
+import { type Global, isKernel, isShader, NO_ATTRIBUTES, textAttribute } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, I32, VOID } from '../../../ir/types.ts';
 import { type Block, detailOf, NO_VALUES, type Value } from '../../../ir/values.ts';
@@ -62,28 +62,42 @@ function addParameter({ func, b }: Lowering, register: number): Value {
 }
 
 /** Hands out a shader's registers, for its parameters or for its results. */
-function shaderRegisters(cx: Lowering, what: string): (isScalar: boolean) => number {
+function shaderRegisters(cx: Lowering, what: string, firstVgpr = 0): (isScalar: boolean) => number {
   let sgprs = 0;
-  let vgprs = 0;
+  let vgprs = firstVgpr;
   return (isScalar) => {
     if (isScalar ? sgprs === SHADER_SGPRS : vgprs === SHADER_VGPRS) cx.refuse(`a shader with so many ${what}`);
     return isScalar ? sgprs++ : FIRST_VECTOR_REGISTER + vgprs++;
   };
 }
 
-/** The hardware leaves out those of a pixel shader's first inputs that are not enabled. */
 const OPTIONAL_PIXEL_INPUTS = 16;
+const PERSPECTIVE_INPUTS = 0xf;
+const INTERPOLATION_INPUTS = 0x7f;
+const POSITION_W_INPUT = 1 << 11;
+
+/** The hardware leaves out those of a pixel shader's first inputs that are not enabled, and needs one to interpolate. */
+function pixelInputs({ attributes }: Global, used: Uint8Array): { skipped: number[]; addsInterpolation: boolean } {
+  if (attributes.convention !== 'amdgpu_ps') return { skipped: [], addsInterpolation: false };
+  const inputs = [...used.keys()]
+    .filter((i) => !attributes.parameters[i]?.has('inreg'))
+    .slice(0, OPTIONAL_PIXEL_INPUTS);
+  const requested = Number(textAttribute(attributes.function, 'InitialPSInputAddr') ?? 0);
+  const enabled = inputs.reduce((mask, parameter, bit) => mask | (used[parameter] << bit), requested);
+  return {
+    skipped: inputs.filter((_, bit) => !(enabled & (1 << bit))),
+    addsInterpolation: !(enabled & (enabled & POSITION_W_INPUT ? PERSPECTIVE_INPUTS : INTERPOLATION_INPUTS)),
+  };
+}
 
 function receiveShaderArguments(cx: Lowering, parameters: readonly Value[], used: Uint8Array): void {
-  const { attributes } = cx.func.global;
-  const nextRegister = shaderRegisters(cx, 'arguments');
-  const enabled = Number(textAttribute(attributes.function, 'InitialPSInputAddr') ?? 0);
-  let input = attributes.convention === 'amdgpu_ps' ? 0 : OPTIONAL_PIXEL_INPUTS;
+  const { global } = cx.func;
+  const { skipped, addsInterpolation } = pixelInputs(global, used);
+  const nextRegister = shaderRegisters(cx, 'arguments', addsInterpolation ? 2 : 0);
   parameters.forEach((parameter, i) => {
-    const own = attributes.parameters[i] ?? NO_ATTRIBUTES;
-    const isScalar = own.has('inreg');
-    if (!isScalar && input++ < OPTIONAL_PIXEL_INPUTS && !used[i] && !((enabled >> (input - 1)) & 1)) return;
-    const nextWord = (): Value => addParameter(cx, nextRegister(isScalar));
+    if (skipped.includes(i)) return;
+    const own = global.attributes.parameters[i] ?? NO_ATTRIBUTES;
+    const nextWord = (): Value => addParameter(cx, nextRegister(own.has('inreg')));
     cx.setParts(parameter, fromPassedWords(cx, nextWord, parameter.type, own));
   });
 }

@@ -1,6 +1,5 @@
 // Image intrinsics. Their operands are: [data,] dmask, address..., resource, [sampler, unorm,] texfailctrl, cache policy.
 import { int32, undef } from '../../../ir/constants.ts';
-import { calleeOf } from '../../../ir/function.ts';
 import { Op } from '../../../ir/ops.ts';
 import { I32, VOID, wordsType } from '../../../ir/types.ts';
 import { detailOf, type Value } from '../../../ir/values.ts';
@@ -8,15 +7,15 @@ import { padded } from '../arithmetic/words.ts';
 import { type Lowering, NO_PARTS, type Parts } from '../context.ts';
 import { fromWords, splitWords, toWords } from '../values/bits.ts';
 
-const NAME = /^llvm\.amdgcn\.image\.((?:(?:load|store)(?:\.mip)?|sample\.lz?|getresinfo)\.(?:[123]d(?:array)?|cube))\./;
+/** The other variants serve graphics: most need the neighbours of a pixel. */
+const COMPUTE_VARIANTS = /^((load|store)(\.mip)?|sample\.lz?|getresinfo)\.([123]d(array)?|cube)$/;
 const UNNORMALIZED = 256;
 
 const channelsOf = (dmask: number): number[] => [1, 2, 4, 8].filter((channel) => dmask & channel);
 
 export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly Value[]): Parts {
   const { b } = cx;
-  const fullName = calleeOf(call).detail?.global?.name ?? '';
-  const text = NAME.exec(`${fullName}.`)?.[1];
+  const text = call.detail?.text ?? '';
   const isStore = op === Op.ImageStore;
   const [mask, ...rest] = operands.slice(isStore ? 1 : 0);
   const [failureControl, cachePolicy] = rest.splice(-2);
@@ -25,7 +24,7 @@ export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly
   const dataType = isStore ? operands[0].type : call.type;
   const isPlain =
     dataType.element.bits === 32 && rest.every(({ type }) => type.bits === 32) && failureControl.imm === 0;
-  if (!text || !isPlain) cx.refuse(`the intrinsic ${fullName}`);
+  if (!COMPUTE_VARIANTS.test(text) || !isPlain) cx.refuseIntrinsic(call);
 
   const joined = (source: Value): Value => b.joinWords(toWords(cx, cx.parts(source), source.type));
   const count = dataType.count || 1;

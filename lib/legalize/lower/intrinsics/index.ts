@@ -2,7 +2,6 @@
 import { AtomicOperation, Ordering, packAccess, Scope } from '../../../ir/access.ts';
 import { constant, undef } from '../../../ir/constants.ts';
 import { Flag } from '../../../ir/flags.ts';
-import { calleeOf } from '../../../ir/function.ts';
 import { isEntryPoint } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, I1, I32, I64, VOID } from '../../../ir/types.ts';
@@ -21,8 +20,6 @@ import { lowerImage } from './images.ts';
 import { lowerLaneOperation } from './lanes.ts';
 
 const within = (op: Op, first: Op, last: Op): boolean => op >= first && op <= last;
-
-const refuse = (cx: Lowering, call: Value): never => cx.refuse(`the intrinsic ${calleeOf(call).detail?.global?.name}`);
 
 /** Intrinsics whose operands all have the result's type, and which the builder takes as they are. */
 const isPlainArithmetic = (op: Op): boolean =>
@@ -45,7 +42,7 @@ function lowerOnWords(cx: Lowering, op: Op, call: Value, operands: readonly Valu
     const high = b.binary(op === Op.MulU24 ? Op.MulHiU24 : Op.MulHiI24, args[0], args[1]);
     return [b.join(b.emit(op, I32, args), high)];
   }
-  if (type.bits !== 32) refuse(cx, call);
+  if (type.bits !== 32) cx.refuseIntrinsic(call);
   return type.count ? fromWords(cx, [b.emit(op, I32, args)], type) : [b.emit(op, type, args)];
 }
 
@@ -108,7 +105,8 @@ function lowerMiscellany(cx: Lowering, op: Op, call: Value, operands: readonly V
       b.append(op, VOID, [castAddress(cx, cx.get(first), first.type.space, AddressSpace.Private)]);
       return NO_PARTS;
     default:
-      return lowerEffect(cx, op, call);
+      b.append(op, VOID, []);
+      return NO_PARTS;
   }
 }
 
@@ -117,7 +115,7 @@ export function lowerIntrinsic(cx: Lowering, op: Op, call: Value): Parts {
   if (isPlainArithmetic(op) && isNative(call.type) && call.type !== I1) {
     return [cx.b.emit(op, call.type, operandsOf(cx, call), 0, call.flags & Flag.Fast, 0, accuracyOf(call))];
   }
-  if (!hasIntrinsic(op, cx.target)) refuse(cx, call);
+  if (!hasIntrinsic(op, cx.target)) cx.refuseIntrinsic(call);
   const operands = call.args.slice(0, -1);
   if (op < Op.ReduceAdd || op === Op.PtrMask) return lowerElementwise(cx, op, call, operands);
   if (op <= Op.ReduceFMaximum) return lowerReduction(cx, op, call, operands);

@@ -16,6 +16,7 @@ const { Flat, Global, Region, Local, Constant, Private, Constant32 } = AddressSp
 
 /** Spaces 7 to 9 are buffers. Higher numbers have no meaning of their own, and stand for global memory. */
 const LAST_BUFFER_SPACE = 9;
+const R600_PARAMETERS: number = 7;
 
 /** An address, as a load or store takes it. */
 export class Place {
@@ -31,9 +32,7 @@ export class Place {
 const ACCESS_FLAGS = Flag.Volatile | Flag.NonTemporal | Flag.Invariant;
 const MAX_USEFUL_ALIGNMENT_BITS = 4;
 
-function requireFlat(cx: Lowering): void {
-  if (cx.target.generation < Generation.Gfx7) cx.refuse('flat addressing (address space 0)');
-}
+const FLAT_ADDRESSING = 'flat addressing (address space 0)';
 
 function widenConstant32(cx: Lowering, address: Value): Value {
   const high = Number(textAttribute(cx.func.global.attributes.function, 'amdgpu-32bit-address-high-bits') ?? 0);
@@ -42,7 +41,8 @@ function widenConstant32(cx: Lowering, address: Value): Value {
 }
 
 export function placeAt(cx: Lowering, address: Value, space: AddressSpace, alignment: number, flags: number): Place {
-  if (space === Flat) requireFlat(cx);
+  if (space === Flat && cx.target.generation < Generation.Gfx7) cx.refuse(FLAT_ADDRESSING);
+  else if (space === R600_PARAMETERS && cx.target.isR600) space = Constant;
   else if (space > LAST_BUFFER_SPACE && !cx.target.isR600) space = Global;
   else if (space === Region || space > Constant32) cx.refuse(`an access to address space ${space}`);
   else if (space === Constant32) {
@@ -81,7 +81,7 @@ const QUEUE_PRIVATE_BASE = 0x44;
 /** The high word of the flat addresses that reach LDS or scratch. */
 export function apertureOf(cx: Lowering, space: AddressSpace): Value {
   const { b, target } = cx;
-  requireFlat(cx);
+  if (target.isR600) cx.refuse(FLAT_ADDRESSING);
   if (target.generation >= Generation.Gfx9) return b.emit(Op.Aperture, I32, [], space);
   if (target.os === 'amdhsa' && target.codeObjectVersion >= 5) {
     const hidden = dispatchPointer(cx, Op.ImplicitArgPtr);
