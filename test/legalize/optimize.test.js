@@ -40,6 +40,12 @@ t.test('neighbouring accesses merge unless another may come between', async (t) 
   t.same(widths(apart, Op.Store), [1, 1]);
   const fenced = optimized([load(0), store(0, 'b0'), 'fence release', store(0, 'b1')].join('\n'));
   t.same(widths(fenced, Op.Store), [1, 1]);
+  const around = (space) =>
+    optimized(
+      [load(0), store(0, 'b0'), `store volatile i32 0, ptr addrspace(${space}) null`, store(0, 'b1')].join('\n'),
+    );
+  t.same(widths(around(3), Op.Store), [2]);
+  t.same(widths(around(0), Op.Store), [1, 1]);
   const forwarded = optimized([`store i32 %n, ${GLOBAL} %a0`, load(0), store(0, 'b0')].join('\n'));
   t.same(widths(forwarded, Op.Load), []);
 });

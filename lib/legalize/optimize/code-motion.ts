@@ -1,11 +1,13 @@
 // Moves pure instructions of legal IR between blocks: out of loops that do not change them, and down to the one block
 // that uses them. Both stop short of raising the demand for registers by much. Needs every block to be reachable.
+// Drops on the way the pure instructions that nothing uses.
 import { Dominators } from '../../analysis/dominators.ts';
 import { findLoops, type Loop, type Loops } from '../../analysis/loops.ts';
 import type { Func } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, wordCount } from '../../ir/types.ts';
 import type { Block, Value } from '../../ir/values.ts';
+import { removeDeadCode } from './dead-code.ts';
 import { costOf, isMovable } from './estimates.ts';
 
 /** A register held through a loop must save this much on each trip. */
@@ -13,7 +15,7 @@ const MIN_SAVING = 2;
 const MAX_HOISTED_REGISTERS = 6;
 
 export function moveCode(func: Func): void {
-  if (func.blocks.length === 1) return;
+  if (func.blocks.length === 1) return removeDeadCode(func);
   const dominators = new Dominators(func.blocks);
   const loops = findLoops(dominators);
   if (loops.all.length > 0) hoist(func, dominators, loops);
@@ -121,6 +123,11 @@ function sink({ blocks, valueCount }: Func, { preorder }: Dominators<Block>, { i
       const { args } = value;
       let home = block.id + 1;
       const wish = user[value.id];
+      if (wish === UNUSED && isMovable(value)) {
+        value.block = undefined;
+        departures++;
+        continue;
+      }
       if (wish > UNUSED && wish !== home && innermost[wish - 1] === innermost[block.id] && maySink(value, user)) {
         home = wish;
         const target = (value.block = blocks[wish - 1]);

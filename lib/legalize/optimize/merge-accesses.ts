@@ -1,6 +1,6 @@
 // Within each block of legal IR, joins neighbouring loads and stores into wide ones, and gives a load what a store
 // left. Loads only move up and stores only down, and neither passes an access that may touch the same bytes.
-// Also marks the loads of constant memory as invariant.
+// Also marks the loads of constant memory as invariant. Leaves unused addresses and words behind.
 import { orderingOf, spaceOf } from '../../ir/access.ts';
 import { Flag } from '../../ir/flags.ts';
 import type { Func } from '../../ir/function.ts';
@@ -12,7 +12,6 @@ import type { Target } from '../../target/target.ts';
 import { LegalBuilder } from '../builder/index.ts';
 import { emitRun, extract, findRuns, type Run, Span } from './access-runs.ts';
 import { baseOf } from './address.ts';
-import { removeDeadCode } from './dead-code.ts';
 
 /** These keep the work per access constant. The last also bounds how far a value's life is stretched. */
 const MAX_GROUPS = 12;
@@ -68,14 +67,26 @@ class Merger {
       const value = body[i];
       const { op } = value;
       if ((OP_TRAITS[op] & (EFFECT | READS)) === 0) continue;
-      const isAccess = op === Op.Load || op === Op.Store;
-      if (isAccess && !(value.flags & (Flag.Volatile | Flag.NonTemporal)) && !orderingOf(value)) this.add(value, i);
-      else if (this.groups.length === 0 || op === Op.StackSlot || op === Op.OutgoingStack) continue;
-      else if (op === Op.ImageLoad || op === Op.ImageSample) for (const group of this.groups) this.settle(group);
-      // What follows a call or a trap may never run, and its addresses may be bad.
-      else this.closeWhere(isAccess || op === Op.Barrier || op === Op.Fence ? isWritable : always);
+      if ((op === Op.Load || op === Op.Store) && !orderingOf(value)) {
+        if (value.flags & (Flag.Volatile | Flag.NonTemporal)) this.closeAround(value);
+        else this.add(value, i);
+      } else if (this.groups.length > 0) this.pass(op);
     }
     if (this.changes.size > 0) this.rewrite(block);
+  }
+
+  /** Any other instruction that reads memory or has an effect. */
+  private pass(op: Op): void {
+    if (op === Op.StackSlot || op === Op.OutgoingStack) return;
+    if (op === Op.ImageLoad || op === Op.ImageSample) for (const group of this.groups) this.settle(group);
+    // What follows a call or a trap may never run, and its addresses may be bad.
+    else this.closeWhere((op >= Op.Load && op <= Op.Fence) || op === Op.Barrier ? isWritable : always);
+  }
+
+  /** An access that must stay as it is. */
+  private closeAround(access: Value): void {
+    const own = new Group(baseOf(access.args[0]), spaceOf(access), false, 0);
+    this.closeWhere((group) => mayAlias(own, group));
   }
 
   private add(access: Value, position: number): void {
@@ -185,7 +196,6 @@ export function mergeAccesses(func: Func, target: Target): void {
   if (!merger.builder) return;
   lookThroughJoins(func);
   func.applyReplacements();
-  removeDeadCode(func);
 }
 
 /** A wide load that was replaced is now a join of words, which its users can take directly. */

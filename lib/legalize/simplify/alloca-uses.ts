@@ -8,7 +8,7 @@ import { NO_ATTRIBUTES, textAttribute } from '../../ir/module.ts';
 import { Op } from '../../ir/ops.ts';
 import { type Type, TypeKind, VOID } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
-import { allocatedSize, isHint, isPointerCast } from './allocas.ts';
+import { allocatedSize, isArithmetic, isHint, isPointerCast } from './allocas.ts';
 
 /** A variable part of an offset. */
 export interface Term {
@@ -64,6 +64,7 @@ export function findAllocaUses(func: Func, allocas: readonly Value[], layout: Da
     const { body } = blocks[b];
     for (let i = 0; i < body.length; i++) {
       const user = body[i];
+      if (isArithmetic(user)) continue;
       const { args } = user;
       for (let k = 0; k < args.length; k++) {
         const pointer = args[k].id < 0 ? undefined : pointers[args[k].id];

@@ -23,6 +23,9 @@ export function allocatedSize(alloca: Value, layout: DataLayout): number {
   return layout.sizeOf(allocatedType(alloca)) * ((count.aux >>> 0) * 2 ** 32 + (count.imm >>> 0));
 }
 
+/** Most instructions are, and a search for the users of a pointer need not touch their operands. */
+export const isArithmetic = ({ op }: Value): boolean => op >= Op.Add && op <= Op.FRem;
+
 /** The same address under another type. */
 export const isPointerCast = (value: Value): boolean =>
   (value.op === Op.AddrSpaceCast || value.op === Op.Bitcast) &&

@@ -7,7 +7,7 @@ import type { Func } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
 import type { Type } from '../../ir/types.ts';
 import { type Block, resolve, type Value } from '../../ir/values.ts';
-import { allocatedType, isHint, isPointerCast, startsLifetime, staticAllocas } from './allocas.ts';
+import { allocatedType, isArithmetic, isHint, isPointerCast, startsLifetime, staticAllocas } from './allocas.ts';
 import { JoinFinder } from './joins.ts';
 
 /** Promoting a variable that holds another's address frees that one, for as many levels of pointers as this. */
@@ -57,6 +57,7 @@ function findUses(blocks: readonly Block[], byId: Variables): void {
   for (let b = 0; b < blocks.length; b++) {
     const { body } = blocks[b];
     for (let i = 0; i < body.length; i++) {
+      if (isArithmetic(body[i])) continue;
       const { args } = body[i];
       for (let k = 0; k < args.length; k++) {
         const variable = args[k].id < 0 ? undefined : byId[args[k].id];
