@@ -4,5 +4,9 @@ import type { Target } from '../target/target.ts';
 export interface Pass<Subject> {
   /** For `--print-after` and `--time-passes`. */
   readonly name: string;
+  /** It changes nothing, and runs only under `-verify-machineinstrs`. */
+  readonly isCheck?: boolean;
   run(subject: Subject, target: Target): void;
+  /** When verifying: called before `run`, and gives a check to call after it. */
+  watch?(subject: Subject, target: Target): () => void;
 }

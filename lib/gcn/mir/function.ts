@@ -39,6 +39,8 @@ export enum Input {
   WorkItemIdZ = 1 << 11,
   /** Not a register of a kernel: it, or something that it calls, reads the hidden arguments. */
   ImplicitArguments = 1 << 12,
+  /** Every kernel gets this one; a callable function only if it needs it. */
+  WorkItemIdX = 1 << 13,
 }
 
 /** What one function needs, not counting its callees. Plain data, so that it can travel between threads. */
@@ -63,13 +65,21 @@ export class Usage {
   callsIndirectly = false;
 }
 
+/** What selection knows of the stack frame. Its objects fill the first `Usage.scratchBytes` from the frame's base. */
+export class Frame {
+  alignment = 4;
+  /** The arguments that a caller leaves at the stack pointer. */
+  incomingBytes = 0;
+  /** The stack pointer moves, so a callable function's frame is based on the frame pointer. */
+  hasPointer = false;
+}
+
 export class MachineFunction {
   blocks: MachineBlock[] = [];
   /** Indexed by id. Empty after allocation. */
   temps: Operand[] = [];
   usage = new Usage();
-  /** The alignment that the frame's objects need. */
-  frameAlignment = 4;
+  frame = new Frame();
 
   constructor(readonly global: Global) {}
 

@@ -15,9 +15,13 @@ export const PSEUDO = {
   p_undefined: pseudo('p_undefined'),
   /** Stands before a divergent branch, for the copies that only one side's lanes need. Uses the condition. */
   p_fork: pseudo('p_fork', Trait.Effect | Trait.WritesScc),
+  /** A DPP move with the control in `immediate`. Its second use is what lanes that read nothing get. */
+  p_move_dpp: pseudo('p_move_dpp', Trait.Accumulates | Trait.CrossLane),
   /** Keeps a temp in slot `immediate` of its bank: a lane of a vector register, or scratch memory. */
   p_spill: pseudo('p_spill', Trait.Effect),
   p_reload: pseudo('p_reload'),
+  /** Exchanges two registers of one bank. */
+  p_swap: pseudo('p_swap', Trait.Effect),
   /** Uses the callee's address, then the pinned arguments; defines the pinned results. */
   p_call: pseudo('p_call', Trait.Effect | Trait.WritesScc),
   /** Leaves the function through the address in its first use, with pinned results or arguments in the others. */
@@ -25,7 +29,10 @@ export const PSEUDO = {
   /** The address of the symbols in its two uses: s_getpc_b64 and the additions that must follow it at once. */
   p_address: pseudo('p_address', Trait.WritesScc),
 
-  /** Inline assembly. After allocation, `text` names real registers. */
+  /**
+   * Inline assembly. The first `immediate` results share registers with as many operands. `text` names operands as
+   * `${d0}` and `${u0}`, and a dollar as `$$`, until allocation puts real registers there.
+   */
   p_asm: pseudo('p_asm', Trait.Effect | Trait.WritesScc),
   /** Waits for the `Wait` events in `immediate`, if any can be outstanding. With none, it only stops reordering. */
   p_wait: pseudo('p_wait', Trait.Effect),
@@ -52,4 +59,6 @@ export enum Hint {
   AnyMemory = Global | Local | Private,
   /** No result may share a register with an operand. */
   EarlyClobber = 1 << 5,
+  /** No earlier store writes what it reads, though a later one may. */
+  Unclobbered = 1 << 6,
 }

@@ -1,0 +1,201 @@
+// Addressing modes: which instruction family reaches an address on each generation, and what it can absorb.
+
+import { Level } from '../../analysis/uniformity.ts';
+import { spaceOf } from '../../ir/access.ts';
+import { isConstant } from '../../ir/constants.ts';
+import { Flag } from '../../ir/flags.ts';
+import { isEntryPoint, isKernel } from '../../ir/module.ts';
+import { Op } from '../../ir/ops.ts';
+import { AddressSpace } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { kernelArguments } from '../../target/kernel-arguments.ts';
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { SCRATCH_RESOURCE, STACK_POINTER, usesScratchBuffer } from '../abi.ts';
+import { MemoryModifier } from '../isa/instruction.ts';
+import { Format } from '../isa/opcode.ts';
+import { immediate, OFF, type Operand, sgpr } from '../isa/operand.ts';
+import { Input } from '../mir/function.ts';
+import { addWide } from './alu.ts';
+import { inputWords } from './inputs.ts';
+import { ALL_ONES, isImmediate, isVector, type Selector, type Words, ZERO } from './selector.ts';
+import { frameBase, incomingBase } from './stack.ts';
+
+export interface Address {
+  readonly format: Format;
+  /** The instruction's operands before its data. */
+  readonly uses: readonly Operand[];
+  readonly offset: number;
+  readonly modifiers: number;
+}
+
+const address = (format: Format, uses: Operand[], offset: number, modifiers = 0): Address => ({
+  format,
+  uses,
+  offset,
+  modifiers,
+});
+
+const BUFFER_OFFSETS = 1 << 12;
+const LDS_OFFSETS = 1 << 16;
+
+/** The constant that an outermost addition adds, if it lies in `[least, limit)`; else 0. */
+function constantOffset(s: Selector, pointer: Value, least: number, limit: number): number {
+  if (!s.sees(pointer, Op.Add) || !isConstant(pointer.args[1])) return 0;
+  const { imm, aux, type } = pointer.args[1];
+  return (type.bits === 32 || aux === imm >> 31) && imm >= least && imm < limit ? imm : 0;
+}
+
+const baseOf = (pointer: Value, offset: number): Value => (offset === 0 ? pointer : pointer.args[0]);
+const isAllScalar = (words: Words): boolean => !isVector(words[0]) && !isVector(words[1]);
+
+/** A 64-bit address as a scalar base and the rest, if it is such a sum. */
+function scalarBaseOf(s: Selector, pointer: Value): { base: Words; rest: Words } | undefined {
+  if (!s.sees(pointer, Op.Add)) return undefined;
+  for (let side = 0; side < 2; side++) {
+    const base = pointer.args[side];
+    if (!isConstant(base) && s.levelOf(base) === Level.Scalar) {
+      return { base: s.words(base), rest: s.words(pointer.args[1 - side]) };
+    }
+  }
+  return undefined;
+}
+
+const isZeroExtended = (words: Words): boolean => isImmediate(words[1]) && words[1].low === 0;
+
+export function scalarAddress(s: Selector, pointer: Value, bytes: number): Address {
+  const { generation } = s;
+  const limit = (generation === Generation.Gfx6 ? 1 << 10 : 1 << 20) - bytes;
+  let offset = constantOffset(s, pointer, 0, limit);
+  if (offset & 3) offset = 0;
+  const base = baseOf(pointer, offset);
+  if (base.op === Op.ImplicitArgPtr && isKernel(s.func.global)) {
+    const total = offset + kernelArguments(s.func.global, s.target).hiddenOffset;
+    if (total < limit) return address(Format.Smem, [s.scalar(inputWords(s, Input.KernargPtr)), OFF], total);
+  }
+  return address(Format.Smem, [s.scalar(s.words(base)), OFF], offset);
+}
+
+/** `bytes` is the size of the whole access, which may be split over several instructions. */
+export function vectorAddress(s: Selector, access: Value, bytes: number): Address {
+  const pointer = access.args[0];
+  const reach = Math.max(bytes - 4, 0);
+  switch (spaceOf(access)) {
+    case AddressSpace.Local:
+      return localAddress(s, pointer, reach);
+    case AddressSpace.Private:
+      return privateAddress(s, pointer, reach);
+    case AddressSpace.Flat:
+      return flatAddress(s, pointer, reach);
+    default:
+      if (s.generation >= Generation.Gfx9) return globalAddress(s, pointer, reach);
+      if (s.generation > Generation.Gfx6 && s.target.flatForGlobal) return flatAddress(s, pointer, reach);
+      return bufferAddress(s, pointer, reach) ?? flatAddress(s, pointer, reach);
+  }
+}
+
+/** One more than the largest offset that a FLAT instruction takes. */
+export function flatOffsets({ generation }: Selector): number {
+  if (generation < Generation.Gfx9 || generation === Generation.Gfx10) return 1;
+  return generation === Generation.Gfx10_3 ? 1 << 11 : 1 << 12;
+}
+
+function flatAddress(s: Selector, pointer: Value, reach: number): Address {
+  const offset = constantOffset(s, pointer, 0, flatOffsets(s) - reach);
+  return address(Format.Flat, [s.vector(s.words(baseOf(pointer, offset))), OFF], offset);
+}
+
+/** The address `bytes` further on, for an instruction whose offset field cannot hold that. */
+export function advanced(s: Selector, pointer: Value, bytes: number): Address {
+  return address(Format.Flat, [s.vector(addWide(s, s.words(pointer), [immediate(bytes), ZERO])), OFF], 0);
+}
+
+function displaced(s: Selector, words: Words, distance: number): Words {
+  const { displacement: last } = s;
+  if (last?.block === s.block && last.from === words && last.distance === distance) return last.to;
+  const to = addWide(s, words, [immediate(distance), ZERO]);
+  s.displacement = { block: s.block, from: words, distance, to };
+  return to;
+}
+
+function globalAddress(s: Selector, pointer: Value, reach: number): Address {
+  const range = s.generation === Generation.Gfx9 || s.generation >= Generation.Gfx11 ? 1 << 12 : 1 << 11;
+  const offset = constantOffset(s, pointer, -range, range - reach);
+  const far = offset === 0 ? constantOffset(s, pointer, 0, 2 ** 31) : 0;
+  const base = baseOf(pointer, offset + far);
+  const words = s.words(base);
+  // Neighbouring accesses share the part of a large offset that the field cannot hold.
+  const near = far % range < range - reach ? far % range : 0;
+  if (isAllScalar(words)) {
+    return address(Format.Global, [s.vectorWord(immediate(far - near)), s.scalar(words)], offset + near);
+  }
+  if (far) return address(Format.Global, [s.vector(displaced(s, words, far - near)), OFF], near);
+  const sum = scalarBaseOf(s, base);
+  if (sum && isZeroExtended(sum.rest)) return address(Format.Global, [s.vectorWord(sum.rest[0]), s.scalar(sum.base)], offset);
+  return address(Format.Global, [s.vector(words), OFF], offset);
+}
+
+/** A resource that spans all memory from `base`. Under HSA it also asks for address translation. */
+function globalResource(s: Selector, base: Words): Operand {
+  const DATA_FORMAT = 0xf000;
+  const ATC = 1 << 24;
+  const MTYPE_UNCACHED = 2 << 27;
+  const hsa = s.target.os === 'amdhsa' ? ATC | (s.generation === Generation.Gfx8 ? MTYPE_UNCACHED : 0) : 0;
+  return s.scalar([base[0], base[1], ALL_ONES, immediate(DATA_FORMAT | hsa)]);
+}
+
+/** gfx8 has no 64-bit vector address for buffers. */
+function bufferAddress(s: Selector, pointer: Value, reach: number): Address | undefined {
+  const offset = constantOffset(s, pointer, 0, BUFFER_OFFSETS - reach);
+  const base = baseOf(pointer, offset);
+  const words = s.words(base);
+  if (isAllScalar(words)) return address(Format.Mubuf, [OFF, globalResource(s, words), ZERO], offset);
+  if (s.generation >= Generation.Gfx8) return undefined;
+  const sum = scalarBaseOf(s, base) ?? { base: [ZERO, ZERO], rest: words };
+  return address(Format.Mubuf, [s.vector(sum.rest), globalResource(s, sum.base), ZERO], offset, MemoryModifier.Addr64);
+}
+
+function localAddress(s: Selector, pointer: Value, reach: number): Address {
+  if (isConstant(pointer) && pointer.imm >= 0 && pointer.imm + reach < LDS_OFFSETS) {
+    return address(Format.Ds, [s.vectorWord(ZERO)], pointer.imm);
+  }
+  const mayFold = s.generation > Generation.Gfx6 || (pointer.flags & Flag.NoUnsignedWrap) !== 0;
+  const offset = mayFold ? constantOffset(s, pointer, 0, LDS_OFFSETS - reach) : 0;
+  return address(Format.Ds, [s.vector(s.words(baseOf(pointer, offset)))], offset);
+}
+
+/** A place in the frame, as the register that it is measured from, if any, and its distance. */
+function placeInFrame(s: Selector, pointer: Value): [Operand, number] | undefined {
+  switch (pointer.op) {
+    case Op.StackSlot:
+      return [isEntryPoint(s.func.global) ? OFF : frameBase(s.machine), s.slots.get(pointer) ?? 0];
+    case Op.IncomingStack:
+      return [incomingBase(s.machine), pointer.imm];
+    case Op.OutgoingStack:
+      return [sgpr(STACK_POINTER), pointer.imm];
+    case Op.Constant:
+      return pointer.imm >= 0 ? [OFF, pointer.imm] : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function privateAddress(s: Selector, pointer: Value, reach: number): Address {
+  const limit = BUFFER_OFFSETS - reach;
+  let offset = constantOffset(s, pointer, 0, limit);
+  const place = placeInFrame(s, baseOf(pointer, offset));
+  if (place && place[1] + offset < limit) return scratchAddress(s.target, OFF, place[0], place[1] + offset);
+  // Except on gfx9 and gfx10, the address is checked before the offset is added, so it must not be negative.
+  const isChecked = s.generation < Generation.Gfx9 || s.generation >= Generation.Gfx11;
+  if (isChecked && !(pointer.flags & Flag.NoUnsignedWrap)) offset = 0;
+  const base = s.operand(baseOf(pointer, offset));
+  if (isVector(base) || usesScratchBuffer(s.target)) return scratchAddress(s.target, s.vectorWord(base), OFF, offset);
+  return scratchAddress(s.target, OFF, s.scalarWord(base), offset);
+}
+
+/** `lane` is a vector offset and `wave` a stack register; either may be `OFF`. */
+export function scratchAddress(target: Target, lane: Operand, wave: Operand, offset: number): Address {
+  if (!usesScratchBuffer(target)) return address(Format.Scratch, [lane, wave], offset);
+  const uses = [lane, sgpr(SCRATCH_RESOURCE, 4), wave === OFF ? ZERO : wave];
+  return address(Format.Mubuf, uses, offset, lane === OFF ? 0 : MemoryModifier.Offen);
+}

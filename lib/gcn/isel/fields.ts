@@ -1,0 +1,68 @@
+// Bytes and halves of a register, which SDWA instructions and a few conversions read without extracting them first.
+
+import { isConstant } from '../../ir/constants.ts';
+import { Op } from '../../ir/ops.ts';
+import { I32 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Generation } from '../../target/processors.ts';
+import { AluModifier, Form, sdwaControl, SdwaSelect } from '../isa/instruction.ts';
+import { Format, type Opcode } from '../isa/opcode.ts';
+import type { Operand } from '../isa/operand.ts';
+import { emitValu, isLiteral } from './alu.ts';
+import { isImmediate, isVector, type Selector } from './selector.ts';
+
+export interface Field {
+  readonly of: Value;
+  readonly select: SdwaSelect;
+  readonly signed: boolean;
+}
+
+function field(of: Value, offset: number, width: number, signed: boolean): Field | undefined {
+  if ((width !== 8 && width !== 16) || offset % width !== 0 || offset >= 32) return undefined;
+  return { of, select: (width === 8 ? SdwaSelect.Byte0 : SdwaSelect.Word0) + offset / width, signed };
+}
+
+export function fieldOf(s: Selector, value: Value): Field | undefined {
+  const { op, args } = value;
+  if (args.length < 2 || !isConstant(args[1]) || value.type !== I32 || !s.sees(value, op)) return undefined;
+  const { imm } = args[1];
+  switch (op) {
+    case Op.And:
+      return field(args[0], 0, imm === 0xff ? 8 : imm === 0xffff ? 16 : 0, false);
+    case Op.LShr:
+    case Op.AShr:
+      return field(args[0], imm, 32 - imm, op === Op.AShr);
+    case Op.Ubfe:
+    case Op.Sbfe:
+      return isConstant(args[2]) ? field(args[0], imm, args[2].imm, op === Op.Sbfe) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function vectorFieldOf(s: Selector, value: Value): Field | undefined {
+  const found = fieldOf(s, value);
+  return found && isVector(s.operand(found.of)) ? found : undefined;
+}
+
+/** A two-operand instruction in its SDWA form, if that absorbs an extraction and needs no move. */
+export function withFields(s: Selector, opcode: Opcode, a: Value, b: Value): Operand | undefined {
+  const { generation } = s;
+  if (generation < Generation.Gfx8 || generation >= Generation.Gfx11) return undefined;
+  if (opcode.formats[generation] !== Format.Vop2) return undefined;
+  const first = vectorFieldOf(s, a);
+  const second = vectorFieldOf(s, b);
+  if (!first && !second) return undefined;
+  const uses = [s.operand(first?.of ?? a), s.operand(second?.of ?? b)];
+  for (let i = 0; i < 2; i++) {
+    if (isVector(uses[i]) || (generation > Generation.Gfx8 && !isLiteral(s, uses[i]))) continue;
+    if (!isImmediate(uses[i])) return undefined;
+    // A constant's register is likely to be shared with the next field's instruction.
+    uses[i] = generation > Generation.Gfx8 ? s.scalarWord(uses[i]) : s.vectorWord(uses[i]);
+  }
+  const instruction = emitValu(s, opcode, uses, true);
+  instruction.form = Form.Sdwa;
+  instruction.immediate = sdwaControl(first?.select ?? SdwaSelect.Dword, second?.select ?? SdwaSelect.Dword);
+  instruction.modifiers = (first?.signed ? AluModifier.Sext : 0) | (second?.signed ? AluModifier.Sext << 1 : 0);
+  return instruction.defs[0];
+}

@@ -1,0 +1,239 @@
+// Floating-point arithmetic. Nothing here changes a result: fusing that rounds differently was decided in legal IR.
+
+import { float, floatValue, isConstant, sameValue } from '../../ir/constants.ts';
+import { Flag } from '../../ir/flags.ts';
+import { Op } from '../../ir/ops.ts';
+import { F16, F32, F64, type Type, V2F16 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Feature, Generation } from '../../target/processors.ts';
+import { isInlineConstant } from '../isa/constants.ts';
+import { AluModifier, SdwaSelect } from '../isa/instruction.ts';
+import { DataType, type Opcode } from '../isa/opcode.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import { immediate, type Operand, Register } from '../isa/operand.ts';
+import { emitValu, inScalar, inVector, isLiteral, salu, valu } from './alu.ts';
+import { fieldOf } from './fields.ts';
+import { FloatSources } from './float-sources.ts';
+import { isImmediate, isVector, type Rule, type Rules, type Selector } from './selector.ts';
+
+const O = OPCODES;
+
+/** An operation's opcodes for half, float, double and two halves. */
+type Family = readonly (Opcode | undefined)[];
+
+function memberFor(family: Family, type: Type): Opcode {
+  const opcode = family[type === V2F16 ? 3 : type.bits >> 5];
+  if (!opcode) throw new Error(`no instruction for ${type.text}`);
+  return opcode;
+}
+
+function sourcesOf(s: Selector, args: readonly Value[]): FloatSources {
+  const sources = new FloatSources(s);
+  for (let i = 0; i < args.length; i++) sources.add(args[i]);
+  return sources;
+}
+
+function finish(s: Selector, value: Value, opcode: Opcode, { operands, modifiers }: FloatSources): void {
+  s.define(value, valu(s, opcode, operands, modifiers));
+}
+
+/** One instruction, chosen by the type of the first operand. */
+const simple =
+  (...family: Family): Rule =>
+  (s, value) =>
+    finish(s, value, memberFor(family, value.args[0].type), sourcesOf(s, value.args));
+
+/** v_mad rounds twice and flushes, so where denormals are flushed anyway it equals a multiply and an add. */
+function canFuseExactly({ target }: Selector, value: Value): boolean {
+  return value.type === F32 && !target.f32Denormals && target.has(Feature.Mad) && !(value.flags & Flag.KeepDenormals);
+}
+
+/** Before gfx10 a three-operand instruction takes no literal, but v_mad has two forms that do. */
+function mad(s: Selector, value: Value, sources: FloatSources): void {
+  const { operands, modifiers } = sources;
+  const constant = operands.findIndex((operand) => isLiteral(s, operand));
+  const others = operands.filter((_, index) => index !== constant);
+  if (modifiers !== 0 || constant < 0 || !isVector(others[1]) || !isVector(others[0])) {
+    return finish(s, value, O.v_mad_f32, sources);
+  }
+  const instruction =
+    constant === 2
+      ? emitValu(s, O.v_madak_f32, operands)
+      : emitValu(s, O.v_madmk_f32, [others[0], operands[constant], others[1]]);
+  s.define(value, instruction.defs[0]);
+}
+
+function addOrSubtract(s: Selector, value: Value): void {
+  const { op, type, args } = value;
+  const subtracts = op === Op.FSub;
+  const sources = new FloatSources(s);
+  if (canFuseExactly(s, value)) {
+    for (let side = 0; side < 2; side++) {
+      const product = args[side];
+      if (!s.absorbs(product, Op.FMul) || !canFuseExactly(s, product)) continue;
+      sources.add(product.args[0]).add(product.args[1], subtracts && side === 1);
+      return mad(s, value, sources.add(args[1 - side], subtracts && side === 0));
+    }
+  }
+  const hasSubtract = subtracts && (type === F32 || type === F16);
+  sources.add(args[0]).add(args[1], subtracts && !hasSubtract);
+  finish(s, value, memberFor(hasSubtract ? SUBTRACT : ADD, type), sources);
+}
+
+const ADD = [O.v_add_f16, O.v_add_f32, O.v_add_f64, O.v_pk_add_f16];
+const SUBTRACT = [O.v_sub_f16, O.v_sub_f32];
+const MULTIPLY = [O.v_mul_f16, O.v_mul_f32, O.v_mul_f64, O.v_pk_mul_f16];
+const MINIMUM = [O.v_min_f16, O.v_min_f32, O.v_min_f64, O.v_pk_min_f16];
+const MAXIMUM = [O.v_max_f16, O.v_max_f32, O.v_max_f64, O.v_pk_max_f16];
+
+/** On a value's sign bits, for when no instruction absorbs it as a modifier. */
+function signOperation(scalar: Opcode, vector: Opcode, invert: boolean): Rule {
+  return (s, value) => {
+    const { type } = value;
+    const sign = type === F16 ? 0x8000 : type === V2F16 ? 0x80008000 : 0x80000000;
+    const words = s.words(value.args[0]).slice();
+    const uses = [words[words.length - 1], immediate(invert ? ~sign : sign)];
+    words[words.length - 1] = isVector(uses[0]) ? valu(s, vector, uses) : salu(s, scalar, uses);
+    s.defineWords(value, words);
+  };
+}
+
+const CLAMPS = new Set([O.v_add_f32, O.v_sub_f32, O.v_subrev_f32, O.v_mul_f32, O.v_fma_f32, O.v_mad_f32]);
+
+/** The clamp modifier gives 0 for a NaN, as `min(max(x, 0), 1)` does. */
+function clamp(s: Selector, value: Value, clamped: Value): void {
+  const source = s.operand(clamped);
+  const recent = s.absorbs(clamped, clamped.op) && s.block.instructions.slice(-4).find(({ defs }) => defs[0] === source);
+  if (recent && CLAMPS.has(recent.opcode)) {
+    return s.define(value, valu(s, recent.opcode, recent.uses.slice(), recent.modifiers | AluModifier.Clamp));
+  }
+  const { operands, modifiers } = sourcesOf(s, [clamped, clamped]);
+  s.define(value, valu(s, O.v_max_f32, operands, modifiers | AluModifier.Clamp));
+}
+
+const isNumber = (value: Value, wanted: number): boolean => isConstant(value) && Object.is(floatValue(value), wanted);
+
+function minOrMax(s: Selector, value: Value): void {
+  const { op, type, args } = value;
+  const isMin = op === Op.MinNum;
+  if (type === F32) {
+    const inner = args[0];
+    if (isMin && isNumber(args[1], 1) && s.absorbs(inner, Op.MaxNum) && isNumber(inner.args[1], 0)) {
+      return clamp(s, value, inner.args[0]);
+    }
+    for (let side = 0; side < 2; side++) {
+      if (!s.absorbs(args[side], op)) continue;
+      const three = sourcesOf(s, [...args[side].args, args[1 - side]]);
+      if (s.generation < Generation.Gfx10 && three.operands.some((operand) => isLiteral(s, operand))) break;
+      return finish(s, value, isMin ? O.v_min3_f32 : O.v_max3_f32, three);
+    }
+  }
+  finish(s, value, memberFor(isMin ? MINIMUM : MAXIMUM, type), sourcesOf(s, args));
+}
+
+/** Before gfx9 min and max pass denormals through unflushed, so a multiplication by 1 stands in. */
+function canonicalize(s: Selector, value: Value): void {
+  const { type, args } = value;
+  if (s.generation >= Generation.Gfx9) return finish(s, value, memberFor(MAXIMUM, type), sourcesOf(s, [args[0], args[0]]));
+  finish(s, value, memberFor(MULTIPLY, type), sourcesOf(s, [float(type, 1), args[0]]));
+}
+
+/** The instruction must see its first operand again among the other two, so they are fitted to the bus here. */
+function divisionScale(s: Selector, value: Value): void {
+  const [scaled, denominator, numerator] = value.args;
+  let room = s.generation >= Generation.Gfx10 ? 2 : 1;
+  const pair = [denominator, numerator].map((arg) => {
+    const operand = s.operand(arg);
+    if (isVector(operand) || (isImmediate(operand) && isInlineConstant(operand, DataType.F32, s.generation))) return operand;
+    return room-- > 0 ? inScalar(s, operand) : inVector(s, operand);
+  });
+  const uses = [pair[sameValue(scaled, denominator) ? 0 : 1], ...pair];
+  const { defs } = emitValu(s, value.type === F64 ? O.v_div_scale_f64 : O.v_div_scale_f32, uses);
+  s.define(value, defs[0]);
+  s.flags.set(value, defs[1]);
+}
+
+function divisionFma(s: Selector, value: Value): void {
+  const { operands, modifiers } = sourcesOf(s, value.args.slice(0, 3));
+  const uses: Operand[] = [...operands, s.scalar(s.words(value.args[3]), Register.Vcc)];
+  s.define(value, valu(s, value.type === F64 ? O.v_div_fmas_f64 : O.v_div_fmas_f32, uses, modifiers));
+}
+
+/** A 16-bit result has arbitrary high bits. */
+function frexpExponent(s: Selector, value: Value): void {
+  simple(O.v_frexp_exp_i16_f16, O.v_frexp_exp_i32_f32, O.v_frexp_exp_i32_f64)(s, value);
+  if (value.args[0].type === F16) s.define(value, valu(s, O.v_bfe_i32, [s.operand(value), immediate(0), immediate(16)]));
+}
+
+const BYTE_TO_FLOAT = [O.v_cvt_f32_ubyte0, O.v_cvt_f32_ubyte1, O.v_cvt_f32_ubyte2, O.v_cvt_f32_ubyte3];
+
+function fromInteger(single: Opcode, double: Opcode): Rule {
+  return (s, value) => {
+    const field = value.type === F32 ? fieldOf(s, value.args[0]) : undefined;
+    if (field && !field.signed && field.select <= SdwaSelect.Byte3) {
+      return s.define(value, valu(s, BYTE_TO_FLOAT[field.select], [s.operand(field.of)]));
+    }
+    s.define(value, valu(s, value.type === F64 ? double : single, [s.operand(value.args[0])]));
+  };
+}
+
+function dot(s: Selector, value: Value): void {
+  const { operands, modifiers } = sourcesOf(s, value.args.slice(0, 3));
+  const clamps = value.args[3].imm ? AluModifier.Clamp : 0;
+  s.define(value, valu(s, O.v_dot2_f32_f16, operands, modifiers | (AluModifier.OpSelHi << 2) | clamps));
+}
+
+const _ = undefined;
+
+// prettier-ignore
+export const FLOAT_RULES: Rules = {
+  [Op.FAdd]:         addOrSubtract,
+  [Op.FSub]:         addOrSubtract,
+  [Op.FMul]:         simple(...MULTIPLY),
+  [Op.Fma]:          simple(O.v_fma_f16, O.v_fma_f32, O.v_fma_f64, O.v_pk_fma_f16),
+  [Op.FMad]:         (s, value) => value.type === F32 ? mad(s, value, sourcesOf(s, value.args)) : simple(O.v_mad_f16)(s, value),
+  [Op.FMulLegacy]:   simple(_, O.v_mul_legacy_f32),
+  [Op.FNeg]:         signOperation(O.s_xor_b32, O.v_xor_b32, false),
+  [Op.FAbs]:         signOperation(O.s_and_b32, O.v_and_b32, true),
+  [Op.MinNum]:       minOrMax,
+  [Op.MaxNum]:       minOrMax,
+  [Op.FMed3]:        simple(O.v_med3_f16, O.v_med3_f32),
+  [Op.Canonicalize]: canonicalize,
+  [Op.FDot2]:        dot,
+
+  [Op.Floor]:        simple(O.v_floor_f16,      O.v_floor_f32,      O.v_floor_f64),
+  [Op.Ceil]:         simple(O.v_ceil_f16,       O.v_ceil_f32,       O.v_ceil_f64),
+  [Op.FTrunc]:       simple(O.v_trunc_f16,      O.v_trunc_f32,      O.v_trunc_f64),
+  [Op.RoundEven]:    simple(O.v_rndne_f16,      O.v_rndne_f32,      O.v_rndne_f64),
+  [Op.Fract]:        simple(O.v_fract_f16,      O.v_fract_f32,      O.v_fract_f64),
+  [Op.Ldexp]:        simple(O.v_ldexp_f16,      O.v_ldexp_f32,      O.v_ldexp_f64),
+  [Op.FrexpMant]:    simple(O.v_frexp_mant_f16, O.v_frexp_mant_f32, O.v_frexp_mant_f64),
+  [Op.FrexpExp]:     frexpExponent,
+
+  [Op.Rcp]:          simple(O.v_rcp_f16,        O.v_rcp_f32,        O.v_rcp_f64),
+  [Op.Rsq]:          simple(O.v_rsq_f16,        O.v_rsq_f32,        O.v_rsq_f64),
+  [Op.NativeSqrt]:   simple(O.v_sqrt_f16,       O.v_sqrt_f32,       O.v_sqrt_f64),
+  [Op.NativeExp2]:   simple(O.v_exp_f16,        O.v_exp_f32),
+  [Op.NativeLog2]:   simple(O.v_log_f16,        O.v_log_f32),
+  [Op.NativeSin]:    simple(O.v_sin_f16,        O.v_sin_f32),
+  [Op.NativeCos]:    simple(O.v_cos_f16,        O.v_cos_f32),
+  [Op.TrigPreop]:    simple(_,                  _,                  O.v_trig_preop_f64),
+  [Op.DivScale]:     divisionScale,
+  [Op.DivFmas]:      divisionFma,
+  [Op.DivFixup]:     simple(O.v_div_fixup_f16,  O.v_div_fixup_f32,  O.v_div_fixup_f64),
+
+  [Op.FpExt]:        simple(O.v_cvt_f32_f16,    O.v_cvt_f64_f32),
+  [Op.FpTrunc]:      simple(_,                  O.v_cvt_f16_f32,    O.v_cvt_f32_f64),
+  [Op.FpToSi]:       simple(_,                  O.v_cvt_i32_f32,    O.v_cvt_i32_f64),
+  [Op.FpToUi]:       simple(_,                  O.v_cvt_u32_f32,    O.v_cvt_u32_f64),
+  [Op.SiToFp]:       fromInteger(O.v_cvt_f32_i32, O.v_cvt_f64_i32),
+  [Op.UiToFp]:       fromInteger(O.v_cvt_f32_u32, O.v_cvt_f64_u32),
+  [Op.CvtPkRtz]:     simple(_, O.v_cvt_pkrtz_f16_f32),
+  [Op.CvtPkNormI16]: simple(_, O.v_cvt_pknorm_i16_f32),
+  [Op.CvtPkNormU16]: simple(_, O.v_cvt_pknorm_u16_f32),
+  [Op.CvtPkU8]:      simple(_, O.v_cvt_pk_u8_f32),
+  [Op.CubeId]:       simple(_, O.v_cubeid_f32),
+  [Op.CubeMa]:       simple(_, O.v_cubema_f32),
+  [Op.CubeSc]:       simple(_, O.v_cubesc_f32),
+  [Op.CubeTc]:       simple(_, O.v_cubetc_f32),
+};

@@ -1,0 +1,85 @@
+// Instruction selection: structured legal IR in, SSA machine IR out. Absorbed instructions are left dead.
+
+import { Uniformity } from '../../analysis/uniformity.ts';
+import { Flag } from '../../ir/flags.ts';
+import type { Func } from '../../ir/function.ts';
+import { OP_NAMES } from '../../ir/op-table.ts';
+import { Op } from '../../ir/ops.ts';
+import { structure } from '../../legalize/structure/index.ts';
+import { unsupported } from '../../stream/diagnostic.ts';
+import type { Target } from '../../target/target.ts';
+import type { MachineFunction } from '../mir/function.ts';
+import { ATOMIC_RULES } from './atomics.ts';
+import { CALL_RULES } from './calls.ts';
+import { CONDITION_RULES } from './conditions.ts';
+import { ControlFlow } from './control-flow.ts';
+import { FLOAT_RULES } from './float.ts';
+import { IMAGE_RULES } from './images.ts';
+import { INPUT_RULES, receiveInputs } from './inputs.ts';
+import { INTEGER_RULES } from './integer.ts';
+import { leastLevel } from './levels.ts';
+import { MEMORY_RULES } from './memory.ts';
+import { surveyNeeds } from './needs.ts';
+import { type Rules, Selector } from './selector.ts';
+import { STACK_RULES } from './stack.ts';
+import { wrapDivergentOperands } from './waterfall.ts';
+import { restoreLdsLimit, setDenormalMode, WAVE_RULES } from './wave.ts';
+
+const RULES: Rules = {
+  ...INTEGER_RULES,
+  ...FLOAT_RULES,
+  ...CONDITION_RULES,
+  ...MEMORY_RULES,
+  ...ATOMIC_RULES,
+  ...IMAGE_RULES,
+  ...STACK_RULES,
+  ...INPUT_RULES,
+  ...CALL_RULES,
+  ...WAVE_RULES,
+};
+
+function analyze(func: Func, target: Target): Uniformity {
+  func.renumber();
+  return new Uniformity(func, (value) => leastLevel(value, target));
+}
+
+export function select(func: Func, target: Target): MachineFunction {
+  let uniformity = analyze(func, target);
+  while (wrapDivergentOperands(func, uniformity, target)) {
+    structure(func);
+    uniformity = analyze(func, target);
+  }
+  const s = new Selector(func, target, uniformity);
+  s.at = func.global.at;
+  surveyNeeds(s);
+  receiveInputs(s);
+  restoreLdsLimit(s);
+  const flow = new ControlFlow(s);
+  for (const block of func.blocks) {
+    flow.enter(block);
+    selectBody(s);
+    if (block.successors.length > 0) flow.leave();
+  }
+  flow.finish();
+  return s.machine;
+}
+
+function selectBody(s: Selector): void {
+  const { body } = s.source;
+  const { escapes } = s.uniformity;
+  let keepsDenormals = 0;
+  for (let i = 0; i < body.length; i++) {
+    const value = body[i];
+    const { op } = value;
+    s.at = value.at;
+    if ((value.flags & Flag.KeepDenormals) !== keepsDenormals && op !== Op.FNeg && op !== Op.FAbs) {
+      keepsDenormals ^= Flag.KeepDenormals;
+      setDenormalMode(s, keepsDenormals !== 0);
+    }
+    if (op === Op.Br) return;
+    const rule = RULES[op];
+    if (!rule) throw unsupported(value.at, `${OP_NAMES[op]} on ${value.type.text}`, s.target.name);
+    rule(s, value);
+    if (escapes[value.id]) s.keepForLaterLanes(value);
+  }
+}

@@ -1,0 +1,122 @@
+// Inline assembly: operands get registers by their constraints, and the text is left for the allocator to complete.
+
+import { isConstant } from '../../ir/constants.ts';
+import { calleeOf } from '../../ir/function.ts';
+import { I1 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { errorAt, unsupported } from '../../stream/diagnostic.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import { Bank, type Operand, Register, register } from '../isa/operand.ts';
+import { tuple } from '../mir/function.ts';
+import { Hint, PSEUDO } from '../mir/pseudo.ts';
+import { type Constraint, isScalarConstraint, parseConstraints } from './asm-constraints.ts';
+import { isVector, type Selector, type Words } from './selector.ts';
+import { restoreLdsLimit } from './wave.ts';
+
+const IMMEDIATE_LETTERS = /[inIJABC]/;
+const REGISTER_LETTERS = /^(r|[inIJABC]*[sv][svinIJABC]*)$/;
+
+/** m0, exec and flat_scratch are never allocated, so values are moved to and from them around the assembly. */
+const isSpecial = (first: number): boolean => first > Register.VccHi && first < Register.V0;
+
+function constantText({ imm, aux, type }: Value): string {
+  const bits = (BigInt(aux >>> 0) << 32n) | BigInt(imm >>> 0);
+  const signed = type === I1 ? bits : BigInt.asIntN(type.bits, bits);
+  return signed >= -16n && signed <= 64n ? `${signed}` : `0x${bits.toString(16)}`;
+}
+
+class AsmCall {
+  readonly defs: Operand[] = [];
+  readonly uses: Operand[] = [];
+  /** What each `$n` of the source stands for. */
+  readonly spellings: string[] = [];
+  readonly results: (() => Words)[] = [];
+
+  constructor(
+    private readonly s: Selector,
+    private readonly call: Value,
+  ) {}
+
+  private bankFor(constraint: Constraint, words?: Words): Bank {
+    const { code } = constraint;
+    if (!constraint.register && !REGISTER_LETTERS.test(code)) {
+      throw unsupported(this.call.at, `the inline assembly constraint "${code}"`, this.s.target.name);
+    }
+    if (constraint.register || code === 's' || code === 'v') return isScalarConstraint(constraint) ? Bank.Scalar : Bank.Vector;
+    if (code === 'r') return words && !words.some(isVector) ? Bank.Scalar : Bank.Vector;
+    return code.includes('s') ? Bank.Scalar : Bank.Vector;
+  }
+
+  output(index: number, constraint: Constraint, size: number): void {
+    const { s } = this;
+    const first = constraint.register?.first ?? Register.None;
+    this.spellings[index] = `\${d${this.defs.length}}`;
+    if (isSpecial(first)) {
+      this.defs.push(register(first, size));
+      this.results[index] = () => Array.from({ length: size }, (_, i) => s.copyToScalar(register(first + i)));
+      return;
+    }
+    const { parts } = s.fresh(this.bankFor(constraint), size);
+    this.defs.push(tuple(parts, first));
+    this.results[index] = () => parts;
+  }
+
+  input(index: number, constraint: Constraint, value: Value): void {
+    const { s } = this;
+    if (!constraint.register && IMMEDIATE_LETTERS.test(constraint.code)) {
+      if (isConstant(value)) {
+        this.spellings[index] = constantText(value);
+        return;
+      }
+      if (!/[sv]/.test(constraint.code)) throw errorAt(this.call.at, `the constraint "${constraint.code}" needs a constant`);
+    }
+    const first = constraint.register?.first ?? Register.None;
+    const bank = this.bankFor(constraint, s.words(value));
+    const words = value.type === I1 && bank === Bank.Vector ? [s.maskToLanes(s.operand(value))] : s.words(value);
+    this.spellings[index] = `\${u${this.uses.length}}`;
+    if (isSpecial(first)) {
+      words.forEach((word, i) => s.emit(OPCODES.s_mov_b32, [register(first + i)], [s.scalarWord(word)]));
+      this.uses.push(register(first, words.length));
+    } else {
+      this.uses.push(bank === Bank.Vector ? s.vector(words, first) : s.scalar(words, first));
+    }
+  }
+}
+
+export function inlineAsm(s: Selector, call: Value): void {
+  const { text, constraints } = calleeOf(call).detail?.asm ?? { text: '', constraints: '' };
+  const all = parseConstraints(constraints);
+  const outputs = all.filter(({ role }) => role === 'output');
+  const inputs = all.filter(({ role }) => role === 'input');
+  const sizes = call.detail?.indices ?? [];
+  const asm = new AsmCall(s, call);
+
+  let tied = 0;
+  const tiedOutputOf = ({ code, register }: Constraint): number => (!register && /^\d+$/.test(code) ? Number(code) : -1);
+  inputs.forEach((input, i) => {
+    const output = tiedOutputOf(input);
+    if (output < 0) return;
+    if (output >= outputs.length) throw errorAt(call.at, `inline assembly has no output ${output} to tie an input to`);
+    asm.output(output, outputs[output], sizes[output]);
+    asm.input(outputs.length + i, outputs[output], call.args[i]);
+    tied++;
+  });
+  outputs.forEach((output, i) => asm.spellings[i] ?? asm.output(i, output, sizes[i]));
+  inputs.forEach((input, i) => tiedOutputOf(input) < 0 && asm.input(outputs.length + i, input, call.args[i]));
+  for (const { role, register: named } of all) {
+    if (role === 'clobber' && named) asm.defs.push(register(named.first, named.size));
+  }
+
+  const instruction = s.emit(PSEUDO.p_asm, asm.defs, asm.uses);
+  instruction.immediate = tied;
+  instruction.hints = outputs.some((output) => output.earlyClobber) ? Hint.EarlyClobber : 0;
+  instruction.text = text.replace(/\$(?:\$|(\d+)|\{(\d*)(?::(\w*))?\})/g, (whole, plain, braced, modifier) => {
+    if (whole === '$$') return whole;
+    const spelling = modifier === 'uid' ? `${call.id}` : asm.spellings[Number(plain ?? braced)];
+    if (spelling === undefined) throw errorAt(call.at, `inline assembly has no operand ${whole}`);
+    if (spelling.startsWith('$')) return spelling;
+    return modifier === 'n' ? `${-BigInt(spelling)}` : modifier === 'c' ? `${BigInt(spelling)}` : spelling;
+  });
+  s.defineWords(call, asm.results.flatMap((result) => result()));
+  if (all.some(({ register: named }) => named?.first === Register.M0)) restoreLdsLimit(s);
+}

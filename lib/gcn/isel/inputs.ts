@@ -1,0 +1,123 @@
+// The registers that a function starts with, and the operations that read them.
+
+import { isKernel, isShader } from '../../ir/module.ts';
+import { OP_NAMES } from '../../ir/op-table.ts';
+import { Op } from '../../ir/ops.ts';
+import { AddressSpace } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { unsupported } from '../../stream/diagnostic.ts';
+import { kernelArguments } from '../../target/kernel-arguments.ts';
+import { Feature, Generation } from '../../target/processors.ts';
+import { CALL_INPUTS, inputRegister, PACKED_WORK_ITEM_IDS, RETURN_ADDRESS, SYSTEM_INPUTS, USER_INPUTS, usesScratchBuffer } from '../abi.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import { Bank, immediate, type Operand, Register, register } from '../isa/operand.ts';
+import { Input, tuple } from '../mir/function.ts';
+import { PSEUDO } from '../mir/pseudo.ts';
+import { addWide, salu, valu } from './alu.ts';
+import { inputOf } from './needs.ts';
+import { type Rules, type Selector, UNDEFINED, type Words, ZERO } from './selector.ts';
+
+const ID_BITS = 10;
+const WORK_ITEM_IDS = Input.WorkItemIdX | Input.WorkItemIdY | Input.WorkItemIdZ;
+const MIN_PRELOADED_SGPRS = 16;
+
+export function receiveInputs(s: Selector): void {
+  const { global, parameters } = s.func;
+  const { usage } = s.machine;
+  const { defs } = s.emit(PSEUDO.p_inputs, [], []);
+  const receive = (first: number, size = 1): Words => {
+    const { parts } = s.fresh(first >= Register.V0 ? Bank.Vector : Bank.Scalar, size);
+    defs.push(tuple(parts, first));
+    return parts;
+  };
+  for (const parameter of parameters) s.defineWords(parameter, receive(parameter.imm));
+
+  if (isKernel(global)) {
+    enableKernelInputs(s);
+    for (const [input, size] of [...USER_INPUTS, ...SYSTEM_INPUTS]) {
+      const isRead = usage.inputs & input && input !== Input.PrivateSegmentBuffer && input !== Input.FlatScratchInit;
+      if (isRead) s.inputs.set(input, receive(inputRegister(usage, input), size));
+    }
+    const count = s.generation >= Generation.Gfx11 ? 1 : usage.inputs & Input.WorkItemIdZ ? 3 : usage.inputs & Input.WorkItemIdY ? 2 : 1;
+    s.workItemIds = Array.from({ length: count }, (_, i) => receive(Register.V0 + i)[0]);
+  } else if (isShader(global)) {
+    usage.inputs = 0;
+    usage.userSgprs = parameters.reduce((end, { imm }) => (imm < Register.V0 ? Math.max(end, imm + 1) : end), 0);
+  } else {
+    s.returnAddress = receive(RETURN_ADDRESS, 2);
+    for (const [input, first, size] of CALL_INPUTS) if (usage.inputs & input) s.inputs.set(input, receive(first, size));
+    if (usage.inputs & WORK_ITEM_IDS) s.workItemIds = receive(PACKED_WORK_ITEM_IDS);
+  }
+}
+
+/** HSA kernels always ask for the scratch resource, since a spill may need it after the layout is fixed. */
+function enableKernelInputs({ machine: { usage }, target, func }: Selector): void {
+  const hasArguments = func.global.type.fields.length > 0;
+  usage.inputs |= Input.WorkGroupIdX;
+  if (usage.inputs & Input.WorkItemIdZ) usage.inputs |= Input.WorkItemIdY;
+  if (hasArguments || usage.inputs & Input.ImplicitArguments) usage.inputs |= Input.KernargPtr;
+  if (target.os === 'amdhsa' && usesScratchBuffer(target)) usage.inputs |= Input.PrivateSegmentBuffer;
+  const count = (inputs: typeof USER_INPUTS): number =>
+    inputs.reduce((total, [input, size]) => (usage.inputs & input ? total + size : total), 0);
+  const pads = target.has(Feature.UserSgprInitBug) && target.waveSize === 32;
+  usage.userSgprs = Math.max(count(USER_INPUTS), pads ? MIN_PRELOADED_SGPRS - count(SYSTEM_INPUTS) : 0);
+}
+
+export function inputWords(s: Selector, input: Input): Words {
+  const { global } = s.func;
+  if (input !== Input.ImplicitArguments || !isKernel(global)) return s.inputs.get(input) ?? [UNDEFINED, UNDEFINED];
+  const start = inputWords(s, Input.KernargPtr);
+  const { hiddenOffset } = kernelArguments(global, s.target);
+  return hiddenOffset ? addWide(s, start, [immediate(hiddenOffset), ZERO]) : start;
+}
+
+const arePacked = (s: Selector): boolean => s.generation >= Generation.Gfx11 || !isKernel(s.func.global);
+
+/** Ten bits each, as calls pass them. */
+export function packedWorkItemIds(s: Selector): Operand | undefined {
+  return s.workItemIds.reduce<Operand | undefined>(
+    (packed, id, i) => (packed ? valu(s, OPCODES.v_or_b32, [packed, valu(s, OPCODES.v_lshlrev_b32, [immediate(ID_BITS * i), id])]) : id),
+    undefined,
+  );
+}
+
+function refuseInShader(s: Selector, { op, at }: Value): void {
+  if (isShader(s.func.global)) throw unsupported(at, `${OP_NAMES[op]} in a shader`, s.target.name);
+}
+
+function workItemId(s: Selector, value: Value): void {
+  refuseInShader(s, value);
+  const axis = value.op - Op.WorkItemIdX;
+  const isAlone = isKernel(s.func.global) && !(s.machine.usage.inputs & Input.WorkItemIdY);
+  if (!arePacked(s) || isAlone) return s.define(value, s.workItemIds[axis]);
+  const [packed] = s.workItemIds;
+  if (axis === 0) return s.define(value, valu(s, OPCODES.v_and_b32, [immediate((1 << ID_BITS) - 1), packed]));
+  s.define(value, valu(s, OPCODES.v_bfe_u32, [packed, immediate(ID_BITS * axis), immediate(ID_BITS)]));
+}
+
+function input(s: Selector, value: Value): void {
+  refuseInShader(s, value);
+  s.defineWords(value, inputWords(s, inputOf(value.op) || Input.KernargPtr));
+}
+
+/** Only a 64-bit read of an aperture register gives its high word. */
+function aperture(s: Selector, value: Value): void {
+  const base = register(value.imm === AddressSpace.Local ? Register.SharedBase : Register.PrivateBase, 2);
+  s.define(value, salu(s, OPCODES.s_mov_b64, [base]).parts[1]);
+}
+
+export const INPUT_RULES: Rules = {
+  [Op.WorkItemIdX]: workItemId,
+  [Op.WorkItemIdY]: workItemId,
+  [Op.WorkItemIdZ]: workItemId,
+  [Op.WorkGroupIdX]: input,
+  [Op.WorkGroupIdY]: input,
+  [Op.WorkGroupIdZ]: input,
+  [Op.DispatchPtr]: input,
+  [Op.QueuePtr]: input,
+  [Op.DispatchId]: input,
+  [Op.ImplicitArgPtr]: input,
+  [Op.KernargPtr]: (s, value) => s.defineWords(value, s.inputs.get(Input.KernargPtr) ?? [ZERO, ZERO]),
+  [Op.ReturnAddress]: (s, value) => s.defineWords(value, s.returnAddress.length ? s.returnAddress : [ZERO, ZERO]),
+  [Op.Aperture]: aperture,
+};

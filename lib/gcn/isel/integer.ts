@@ -1,0 +1,294 @@
+// Integer arithmetic and bit operations, on whichever unit a value's level names.
+
+import { isConstant } from '../../ir/constants.ts';
+import { Op } from '../../ir/ops.ts';
+import { I1, I32, I64, V2I16 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Feature, Generation } from '../../target/processors.ts';
+import { AluModifier, SdwaSelect } from '../isa/instruction.ts';
+import type { Opcode } from '../isa/opcode.ts';
+import { isAvailable, OPCODES } from '../isa/opcodes.ts';
+import { immediate, type Operand } from '../isa/operand.ts';
+import { Hint } from '../mir/pseudo.ts';
+import { addWide, salu, valu, vectorSub } from './alu.ts';
+import { defineMask, maskFromScc, negatedOperand, selectConditionLogic, setScc } from './conditions.ts';
+import { fieldOf, withFields } from './fields.ts';
+import { FloatSources } from './float-sources.ts';
+import { fuse } from './fusions.ts';
+import { absorbSignExtension } from './memory.ts';
+import { type Rule, type Rules, type Selector, ZERO } from './selector.ts';
+
+const O = OPCODES;
+
+function operandsOf(s: Selector, { args }: Value): Operand[] {
+  const operands: Operand[] = [];
+  for (let i = 0; i < args.length; i++) operands.push(s.operand(args[i]));
+  return operands;
+}
+
+function packed(s: Selector, opcode: Opcode, a: Value, b: Value, extra = 0): Operand {
+  const { operands, modifiers } = new FloatSources(s).add(a).add(b);
+  return valu(s, opcode, operands, modifiers | extra);
+}
+
+/** Vector shifts take the amount first. */
+function binary(s: Selector, value: Value, scalar: Opcode, vector: Opcode, reversed = false): Operand {
+  if (s.isScalar(value)) return salu(s, scalar, operandsOf(s, value));
+  const a = value.args[reversed ? 1 : 0];
+  const b = value.args[reversed ? 0 : 1];
+  return fuse(s, value) ?? withFields(s, vector, a, b) ?? valu(s, vector, [s.operand(a), s.operand(b)]);
+}
+
+const arithmetic =
+  (scalar: Opcode, vector: Opcode, pair = vector): Rule =>
+  (s, value) =>
+    s.define(value, value.type === V2I16 ? packed(s, pair, value.args[0], value.args[1]) : binary(s, value, scalar, vector));
+
+/** The operands in their order, on either unit. */
+const either =
+  (scalar: Opcode, vector: Opcode): Rule =>
+  (s, value) =>
+    s.define(value, s.isScalar(value) ? salu(s, scalar, operandsOf(s, value)) : valu(s, vector, operandsOf(s, value)));
+
+const vectorOnly =
+  (opcode: Opcode): Rule =>
+  (s, value) =>
+    s.define(value, valu(s, opcode, operandsOf(s, value)));
+
+function wideMultiplyAdd(s: Selector, product: Value, addend: Operand): Operand {
+  const opcode = product.op === Op.MulWideU ? O.v_mad_u64_u32 : O.v_mad_i64_i32;
+  const result = valu(s, opcode, [...operandsOf(s, product), addend]);
+  if (s.target.has(Feature.MadOverlapBug)) s.last.hints = Hint.EarlyClobber;
+  return result;
+}
+
+function addOrSubtract(s: Selector, value: Value): void {
+  const { op, type, args } = value;
+  const subtracts = op === Op.Sub;
+  if (type === V2I16) return s.define(value, packed(s, subtracts ? O.v_pk_sub_u16 : O.v_pk_add_u16, args[0], args[1]));
+  if (type === I64) {
+    for (let side = 0; side < 2 && !subtracts; side++) {
+      const product = args[side];
+      if (!(s.absorbs(product, Op.MulWideU) || s.absorbs(product, Op.MulWideS)) || s.isScalar(product)) continue;
+      return s.define(value, wideMultiplyAdd(s, product, s.operand(args[1 - side])));
+    }
+    return s.defineWords(value, addWide(s, s.words(args[0]), s.words(args[1]), subtracts));
+  }
+  const carryless = s.generation >= Generation.Gfx9;
+  const vector = subtracts ? (carryless ? O.v_sub_u32 : O.v_sub_co_u32) : carryless ? O.v_add_u32 : O.v_add_co_u32;
+  s.define(value, addCondition(s, value) ?? binary(s, value, subtracts ? O.s_sub_i32 : O.s_add_i32, vector));
+}
+
+/** Adding or subtracting a condition is adding or subtracting a carry. */
+function addCondition(s: Selector, value: Value): Operand | undefined {
+  if (s.isScalar(value)) return undefined;
+  for (let side = value.op === Op.Sub ? 1 : 0; side < 2; side++) {
+    const extended = value.args[side];
+    if (!(s.absorbs(extended, Op.ZExt) || s.absorbs(extended, Op.SExt)) || s.isScalar(extended)) continue;
+    const adds = (value.op === Op.Add) === (extended.op === Op.ZExt);
+    const uses = [s.operand(value.args[1 - side]), ZERO, s.operand(extended.args[0])];
+    return valu(s, adds ? O.v_addc_co_u32 : O.v_subb_co_u32, uses);
+  }
+  return undefined;
+}
+
+/** The opcodes come in pairs: without a carry in, then with one. */
+function withCarry(scalar: readonly Opcode[], vector: readonly Opcode[]): Rule {
+  return (s, value) => {
+    const carry = value.args[2];
+    const hasCarry = isConstant(carry) && carry.imm === 0 ? 0 : 1;
+    const uses = [s.operand(value.args[0]), s.operand(value.args[1])];
+    if (s.isScalar(value)) {
+      if (hasCarry) setScc(s, carry);
+      s.define(value, salu(s, scalar[hasCarry], uses));
+      s.flags.set(value, maskFromScc(s));
+      s.scc = value;
+      return;
+    }
+    s.define(value, valu(s, vector[hasCarry], hasCarry ? [...uses, s.operand(carry)] : uses));
+    s.flags.set(value, s.last.defs[1]);
+  };
+}
+
+function flag(s: Selector, value: Value): void {
+  const mask = s.flags.get(value.args[0]);
+  if (!mask) throw new Error('a flag of an operation that has none');
+  defineMask(s, value, mask);
+  if (s.scc === value.args[0]) s.scc = value;
+}
+
+function logic(scalar: Opcode, scalarNegating: Opcode, vector: Opcode): Rule {
+  return (s, value) => {
+    if (value.type === I1) return selectConditionLogic(s, value);
+    const { op, args } = value;
+    for (let side = 0; side < 2; side++) {
+      const negated = s.absorbs(args[side], Op.Xor) ? negatedOperand(s, args[side]) : undefined;
+      if (!negated) continue;
+      const uses = [s.operand(args[1 - side]), s.operand(negated)];
+      if (s.isScalar(value)) return s.define(value, salu(s, scalarNegating, uses));
+      if (s.isScalar(args[side])) continue;
+      if (op === Op.And) return s.define(value, valu(s, O.v_bfi_b32, [uses[1], ZERO, uses[0]]));
+      if (op === Op.Or) return s.define(value, valu(s, O.v_bfi_b32, [uses[1], uses[0], immediate(-1)]));
+      if (isAvailable(O.v_xnor_b32, s.target)) return s.define(value, valu(s, O.v_xnor_b32, uses));
+    }
+    s.define(value, binary(s, value, scalar, vector));
+  };
+}
+
+/** Before gfx8 the 64-bit vector shifts take the amount second. */
+function shift(...[scalar, vector, pair, scalarWide, vectorWide, oldVectorWide]: Opcode[]): Rule {
+  return (s, value) => {
+    const { type, args } = value;
+    if (type === I32) return s.define(value, binary(s, value, scalar, vector, true));
+    if (type === V2I16) return s.define(value, packed(s, pair, args[1], args[0]));
+    const uses = operandsOf(s, value);
+    if (s.isScalar(value)) return s.define(value, salu(s, scalarWide, uses));
+    s.define(value, s.generation >= Generation.Gfx8 ? valu(s, vectorWide, uses.reverse()) : valu(s, oldVectorWide, uses));
+  };
+}
+
+function bitField(scalar: Opcode, vector: Opcode): Rule {
+  return (s, value) => {
+    if (value.op === Op.Sbfe && absorbSignExtension(s, value)) return;
+    if (!s.isScalar(value)) return s.define(value, valu(s, vector, operandsOf(s, value)));
+    const [from, offset, width] = value.args;
+    s.define(value, salu(s, scalar, [s.operand(from), immediate((offset.imm & 31) | ((width.imm & 31) << 16))]));
+  };
+}
+
+function bitInsert(s: Selector, value: Value): void {
+  const uses = operandsOf(s, value);
+  if (!s.isScalar(value)) return s.define(value, valu(s, O.v_bfi_b32, uses));
+  const [mask, a, b] = uses;
+  s.define(value, salu(s, O.s_or_b32, [salu(s, O.s_and_b32, [a, mask]), salu(s, O.s_andn2_b32, [b, mask])]));
+}
+
+function wideMultiply(scalarHigh: Opcode): Rule {
+  return (s, value) => {
+    if (!s.isScalar(value)) return s.define(value, wideMultiplyAdd(s, value, s.pair(ZERO, ZERO)));
+    s.defineWords(value, [salu(s, O.s_mul_i32, operandsOf(s, value)), salu(s, scalarHigh, operandsOf(s, value))]);
+  };
+}
+
+/** Without saturation of its own, an unsigned sum clamps in its carrying form. */
+function saturating(opcode: Opcode, pair: Opcode, carrying = opcode): Rule {
+  return (s, value) => {
+    const { type, args } = value;
+    if (type === V2I16) return s.define(value, packed(s, pair, args[0], args[1], AluModifier.Clamp));
+    s.define(value, valu(s, s.generation >= Generation.Gfx9 ? opcode : carrying, operandsOf(s, value), AluModifier.Clamp));
+  };
+}
+
+function absolute(s: Selector, value: Value): void {
+  const operand = s.operand(value.args[0]);
+  if (s.isScalar(value)) return s.define(value, salu(s, O.s_abs_i32, [operand]));
+  s.define(value, valu(s, O.v_max_i32, [operand, vectorSub(s, ZERO, operand)]));
+}
+
+function countBits(s: Selector, value: Value): void {
+  const operand = s.operand(value.args[0]);
+  s.define(value, s.isScalar(value) ? salu(s, O.s_bcnt1_i32_b32, [operand]) : valu(s, O.v_bcnt_u32_b32, [operand, ZERO]));
+}
+
+function packHalves(s: Selector, value: Value): void {
+  const [low, high] = operandsOf(s, value);
+  const sixteen = immediate(16);
+  if (s.isScalar(value)) {
+    if (s.generation >= Generation.Gfx9) return s.define(value, salu(s, O.s_pack_ll_b32_b16, [low, high]));
+    const halves = [salu(s, O.s_and_b32, [low, immediate(0xffff)]), salu(s, O.s_lshl_b32, [high, sixteen])];
+    return s.define(value, salu(s, O.s_or_b32, halves));
+  }
+  if (s.generation < Generation.Gfx8) {
+    return s.define(value, valu(s, O.v_alignbit_b32, [high, valu(s, O.v_lshlrev_b32, [sixteen, low]), sixteen]));
+  }
+  const uses = [high, low];
+  let bytes = 0x05040100;
+  value.args.forEach((half, index) => {
+    const field = fieldOf(s, half);
+    if (!field || field.select < SdwaSelect.Word0) return;
+    uses[1 - index] = s.operand(field.of);
+    if (field.select === SdwaSelect.Word1) bytes += 0x0202 << (16 * index);
+  });
+  s.define(value, valu(s, O.v_perm_b32, [...uses, immediate(bytes)]));
+}
+
+function dot(opcode: Opcode): Rule {
+  return (s, value) => {
+    const uses = value.args.slice(0, 3).map((arg) => (isConstant(arg) ? s.scalarWord(s.operand(arg)) : s.operand(arg)));
+    s.define(value, valu(s, opcode, uses, (AluModifier.OpSelHi * 7) | (value.args[3].imm ? AluModifier.Clamp : 0)));
+  };
+}
+
+const sameWords: Rule = (s, value) => s.defineWords(value, s.words(value.args[0]));
+
+function join(s: Selector, value: Value): void {
+  s.defineWords(value, operandsOf(s, value));
+}
+
+// prettier-ignore
+export const INTEGER_RULES: Rules = {
+  [Op.Bitcast]:      sameWords,
+  [Op.HalfToBits]:   sameWords,
+  [Op.HalfFromBits]: sameWords,
+  [Op.Join]:         join,
+  [Op.Word]:         (s, value) => s.defineWords(value, [s.words(value.args[0])[value.imm]]),
+  [Op.PackHalves]:   packHalves,
+
+  [Op.Add]:          addOrSubtract,
+  [Op.Sub]:          addOrSubtract,
+  [Op.AddCarry]:     withCarry([O.s_add_u32, O.s_addc_u32], [O.v_add_co_u32, O.v_addc_co_u32]),
+  [Op.SubBorrow]:    withCarry([O.s_sub_u32, O.s_subb_u32], [O.v_sub_co_u32, O.v_subb_co_u32]),
+  [Op.Flag]:         flag,
+  [Op.Abs]:          absolute,
+  [Op.UAddSat]:      saturating(O.v_add_u32, O.v_pk_add_u16, O.v_add_co_u32),
+  [Op.USubSat]:      saturating(O.v_sub_u32, O.v_pk_sub_u16, O.v_sub_co_u32),
+  [Op.SAddSat]:      saturating(O.v_add_i32, O.v_pk_add_i16),
+  [Op.SSubSat]:      saturating(O.v_sub_i32, O.v_pk_sub_i16),
+  [Op.SMin]:         arithmetic(O.s_min_i32,    O.v_min_i32,    O.v_pk_min_i16),
+  [Op.SMax]:         arithmetic(O.s_max_i32,    O.v_max_i32,    O.v_pk_max_i16),
+  [Op.UMin]:         arithmetic(O.s_min_u32,    O.v_min_u32,    O.v_pk_min_u16),
+  [Op.UMax]:         arithmetic(O.s_max_u32,    O.v_max_u32,    O.v_pk_max_u16),
+  [Op.Mul]:          arithmetic(O.s_mul_i32,    O.v_mul_lo_u32, O.v_pk_mul_lo_u16),
+  [Op.MulU24]:       arithmetic(O.s_mul_i32,    O.v_mul_u32_u24),
+  [Op.MulI24]:       arithmetic(O.s_mul_i32,    O.v_mul_i32_i24),
+  [Op.MulHiU]:       either(O.s_mul_hi_u32,     O.v_mul_hi_u32),
+  [Op.MulHiS]:       either(O.s_mul_hi_i32,     O.v_mul_hi_i32),
+  [Op.MulHiU24]:     either(O.s_mul_hi_u32,     O.v_mul_hi_u32_u24),
+  [Op.MulHiI24]:     either(O.s_mul_hi_i32,     O.v_mul_hi_i32_i24),
+  [Op.MulWideU]:     wideMultiply(O.s_mul_hi_u32),
+  [Op.MulWideS]:     wideMultiply(O.s_mul_hi_i32),
+
+  [Op.And]:          logic(O.s_and_b32, O.s_andn2_b32, O.v_and_b32),
+  [Op.Or]:           logic(O.s_or_b32,  O.s_orn2_b32,  O.v_or_b32),
+  [Op.Xor]:          logic(O.s_xor_b32, O.s_xnor_b32,  O.v_xor_b32),
+  [Op.Shl]:          shift(O.s_lshl_b32, O.v_lshlrev_b32, O.v_pk_lshlrev_b16, O.s_lshl_b64, O.v_lshlrev_b64, O.v_lshl_b64),
+  [Op.LShr]:         shift(O.s_lshr_b32, O.v_lshrrev_b32, O.v_pk_lshrrev_b16, O.s_lshr_b64, O.v_lshrrev_b64, O.v_lshr_b64),
+  [Op.AShr]:         shift(O.s_ashr_i32, O.v_ashrrev_i32, O.v_pk_ashrrev_i16, O.s_ashr_i64, O.v_ashrrev_i64, O.v_ashr_i64),
+  [Op.Ubfe]:         bitField(O.s_bfe_u32, O.v_bfe_u32),
+  [Op.Sbfe]:         bitField(O.s_bfe_i32, O.v_bfe_i32),
+  [Op.Bfi]:          bitInsert,
+  [Op.Ctpop]:        countBits,
+  [Op.BitReverse]:   either(O.s_brev_b32,      O.v_bfrev_b32),
+  [Op.Ffbh]:         either(O.s_flbit_i32_b32, O.v_ffbh_u32),
+  [Op.Ffbl]:         either(O.s_ff1_i32_b32,   O.v_ffbl_b32),
+  [Op.Sffbh]:        either(O.s_flbit_i32,     O.v_ffbh_i32),
+  [Op.Fshr]:         vectorOnly(O.v_alignbit_b32),
+  [Op.AlignByte]:    vectorOnly(O.v_alignbyte_b32),
+  [Op.Perm]:         vectorOnly(O.v_perm_b32),
+
+  [Op.Lerp]:         vectorOnly(O.v_lerp_u8),
+  [Op.SadU8]:        vectorOnly(O.v_sad_u8),
+  [Op.SadHiU8]:      vectorOnly(O.v_sad_hi_u8),
+  [Op.SadU16]:       vectorOnly(O.v_sad_u16),
+  [Op.MsadU8]:       vectorOnly(O.v_msad_u8),
+  [Op.CvtPkI16]:     vectorOnly(O.v_cvt_pk_i16_i32),
+  [Op.CvtPkU16]:     vectorOnly(O.v_cvt_pk_u16_u32),
+  [Op.MbcntLo]:      vectorOnly(O.v_mbcnt_lo_u32_b32),
+  [Op.MbcntHi]:      vectorOnly(O.v_mbcnt_hi_u32_b32),
+  [Op.SDot2]:        dot(O.v_dot2_i32_i16),
+  [Op.UDot2]:        dot(O.v_dot2_u32_u16),
+  [Op.SDot4]:        dot(O.v_dot4_i32_i8),
+  [Op.UDot4]:        dot(O.v_dot4_u32_u8),
+  [Op.SDot8]:        dot(O.v_dot8_i32_i4),
+  [Op.UDot8]:        dot(O.v_dot8_u32_u4),
+};

@@ -1,0 +1,80 @@
+// What the scalar unit can do. The rules pick their unit by the levels that follow from this.
+
+import { Level } from '../../analysis/uniformity.ts';
+import { narrowBytesOf, Ordering, orderingOf, spaceOf } from '../../ir/access.ts';
+import { Flag, IntPredicate } from '../../ir/flags.ts';
+import { calleeOf } from '../../ir/function.ts';
+import { OP_NAMES, OP_TRAITS, UNIFORM } from '../../ir/op-table.ts';
+import { Op } from '../../ir/ops.ts';
+import { AddressSpace, I1, I64, TypeKind } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Generation } from '../../target/processors.ts';
+import type { Target } from '../../target/target.ts';
+import { Register } from '../isa/operand.ts';
+import { hasOnlyScalarOutputs } from './asm-constraints.ts';
+
+// prettier-ignore
+const SCALAR_OPS = [
+  Op.Br, Op.Select, Op.Bitcast, Op.Join, Op.Word, Op.HalfToBits, Op.HalfFromBits, Op.PackHalves, Op.FNeg, Op.FAbs,
+  Op.And, Op.Or, Op.Xor, Op.Bfi, Op.ZExt, Op.SExt, Op.Abs, Op.AddCarry, Op.SubBorrow, Op.Flag,
+  Op.Ctpop, Op.BitReverse, Op.Ffbh, Op.Ffbl, Op.Sffbh,
+  Op.WorkGroupIdX, Op.WorkGroupIdY, Op.WorkGroupIdZ, Op.DispatchPtr, Op.QueuePtr, Op.DispatchId, Op.KernargPtr,
+  Op.ImplicitArgPtr, Op.Aperture, Op.SymbolAddress, Op.ReturnAddress,
+  Op.StackSlot, Op.StackAllocate, Op.StackSave, Op.IncomingStack, Op.OutgoingStack,
+];
+
+const LEAST_LEVELS = Uint8Array.from(OP_NAMES, (_, op) => (OP_TRAITS[op] & UNIFORM ? Level.Scalar : Level.Uniform));
+for (const op of SCALAR_OPS) LEAST_LEVELS[op] = Level.Scalar;
+
+const scalarIf = (condition: boolean): Level => (condition ? Level.Scalar : Level.Uniform);
+
+export function leastLevel(value: Value, { generation }: Target): Level {
+  switch (value.op) {
+    case Op.Add:
+    case Op.Sub:
+    case Op.Mul:
+    case Op.Shl:
+    case Op.LShr:
+    case Op.AShr:
+    case Op.SMin:
+    case Op.SMax:
+    case Op.UMin:
+    case Op.UMax:
+      return scalarIf(value.type.kind === TypeKind.Integer);
+    case Op.ICmp:
+      return scalarIf(value.args[0].type !== I64 || (value.imm <= IntPredicate.Ne && generation >= Generation.Gfx8));
+    case Op.MulU24:
+    case Op.MulI24:
+      return scalarIf((value.flags & Flag.Exact) !== 0);
+    case Op.MulHiU24:
+    case Op.MulHiI24:
+      return scalarIf((value.flags & Flag.Exact) !== 0 && generation >= Generation.Gfx9);
+    case Op.MulHiU:
+    case Op.MulHiS:
+    case Op.MulWideU:
+    case Op.MulWideS:
+      return scalarIf(generation >= Generation.Gfx9);
+    case Op.Ubfe:
+    case Op.Sbfe:
+      return scalarIf(value.args[1].op === Op.Constant && value.args[2].op === Op.Constant);
+    case Op.Load:
+      return loadLevel(value);
+    case Op.Parameter:
+      return value.imm < Register.V0 ? Level.Scalar : Level.Divergent;
+    case Op.Call:
+      return value.type !== I1 && hasOnlyScalarOutputs(calleeOf(value)) ? Level.Scalar : Level.Divergent;
+    case Op.AtomicRmw:
+    case Op.CmpXchg:
+      return Level.Divergent;
+    default:
+      return LEAST_LEVELS[value.op];
+  }
+}
+
+function loadLevel(load: Value): Level {
+  const space = spaceOf(load);
+  // Each lane has its own private memory, and a flat address may lead there.
+  if (space === AddressSpace.Private || space === AddressSpace.Flat) return Level.Divergent;
+  const isPlain = (load.flags & (Flag.Invariant | Flag.Volatile)) === Flag.Invariant && orderingOf(load) === Ordering.NotAtomic;
+  return scalarIf(isPlain && space !== AddressSpace.Local && load.imm >= 4 && narrowBytesOf(load) === 0);
+}

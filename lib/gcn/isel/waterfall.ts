@@ -1,0 +1,95 @@
+// Some operands must be scalar: image descriptors, a call's target, the size of a stack allocation. Where one is
+// divergent, the operation is wrapped in a loop, in IR, that serves one of its values on each trip.
+
+import { Level, type Uniformity } from '../../analysis/uniformity.ts';
+import { Builder } from '../../ir/builder.ts';
+import { int32, TRUE, undef } from '../../ir/constants.ts';
+import { terminate } from '../../ir/edges.ts';
+import { Flag, IntPredicate } from '../../ir/flags.ts';
+import type { Func } from '../../ir/function.ts';
+import { Op } from '../../ir/ops.ts';
+import { I1, I32, integerType, wordCount } from '../../ir/types.ts';
+import type { Block, Value } from '../../ir/values.ts';
+import { splitBlock } from '../../legalize/structure/reroute.ts';
+import type { Target } from '../../target/target.ts';
+
+/** The indices of the operands that must be uniform. */
+function scalarOperands({ op, args }: Value): number[] {
+  if (op === Op.Call) return [args.length - 1];
+  return op === Op.StackAllocate ? [0] : [0, 1];
+}
+
+const hasScalarOperands = (op: Op): boolean => op === Op.Call || op === Op.StackAllocate || (op >= Op.ImageLoad && op <= Op.ImageSize);
+
+/** Whether anything changed, in which case the function needs structuring again. */
+export function wrapDivergentOperands(func: Func, uniformity: Uniformity, target: Target): boolean {
+  const count = func.blocks.length;
+  for (let id = 0; id < count; id++) {
+    const block = func.blocks[id];
+    for (let i = block.body.length - 1; i >= 0; i--) {
+      const value = block.body[i];
+      if (!hasScalarOperands(value.op)) continue;
+      const divergent = scalarOperands(value).filter((k) => uniformity.levelIn(value.args[k], block) === Level.Divergent);
+      if (divergent.length > 0) wrap(func, block, i, divergent, target);
+    }
+  }
+  if (func.blocks.length === count) return false;
+  func.applyReplacements();
+  return true;
+}
+
+function wrap(func: Func, block: Block, index: number, divergent: number[], target: Target): void {
+  const value = block.body[index];
+  const rest = splitBlock(func, block, index);
+  const builder = new Builder(func, block);
+  builder.at = value.at;
+  if (value.op === Op.StackAllocate) value.args[0] = largestInWave(builder, value.args[0], target);
+  else value.replacement = forEachValue(builder, value, divergent);
+  terminate(func, builder.block, [rest]);
+}
+
+function wordsOf(builder: Builder, value: Value): Value[] {
+  const count = wordCount(value.type);
+  return count === 1 ? [value] : Array.from({ length: count }, (_, i) => builder.emit(Op.Word, I32, [value], i));
+}
+
+function forEachValue(builder: Builder, value: Value, divergent: number[]): Value {
+  const { op, type, imm, flags, aux, detail } = value;
+  const nothing = Array.from({ length: wordCount(type) }, () => undef(I32));
+  const words = builder.repeat([], () => {
+    const args = value.args.slice();
+    let served: Value | undefined;
+    for (const index of divergent) {
+      const firsts = wordsOf(builder, args[index]).map((word) => {
+        const first = builder.emit(Op.ReadFirstLane, I32, [word]);
+        const matches = builder.emit(Op.ICmp, I1, [word, first], IntPredicate.Eq);
+        served = served ? builder.emit(Op.And, I1, [served, matches]) : matches;
+        return first;
+      });
+      args[index] = builder.emit(Op.Join, args[index].type, firsts);
+    }
+    const run = (): Value[] => wordsOf(builder, builder.emit(op, type, args, imm, flags & ~Flag.Tail, aux, detail));
+    const next = builder.when(served ?? TRUE, nothing, run);
+    return { next, again: builder.emit(Op.Xor, I1, [served ?? TRUE, TRUE]) };
+  });
+  return words.length > 1 ? builder.emit(Op.Join, type, [...words]) : (words[0] ?? undef(type));
+}
+
+/** Takes the value of the first lane that has a larger one, until none has. */
+function largestInWave(builder: Builder, size: Value, target: Target): Value {
+  const maskType = integerType(target.waveSize);
+  const largerLanes = (than: Value): Value[] =>
+    wordsOf(builder, builder.emit(Op.Ballot, maskType, [builder.emit(Op.ICmp, I1, [size, than], IntPredicate.Ugt)]));
+  const isAny = (words: Value[]): Value =>
+    builder.emit(Op.ICmp, I1, [words.reduce((a, b) => builder.emit(Op.Or, I32, [a, b])), int32(0)], IntPredicate.Ne);
+  const [largest] = builder.repeat([builder.emit(Op.ReadFirstLane, I32, [size])], ([current]) => {
+    const larger = largerLanes(current);
+    const found = isAny(larger);
+    const lane = larger
+      .map((word, i) => builder.emit(Op.Or, I32, [builder.emit(Op.Ffbl, I32, [word]), int32(32 * i)]))
+      .reduce((a, b) => builder.emit(Op.UMin, I32, [a, b]));
+    const next = builder.emit(Op.Select, I32, [found, builder.emit(Op.ReadLane, I32, [size, lane]), current]);
+    return { next: [next], again: found };
+  });
+  return builder.emit(Op.ReadFirstLane, I32, [largest]);
+}

@@ -1,0 +1,179 @@
+// Operations across lanes, and on the wave as a whole.
+
+import { isConstant } from '../../ir/constants.ts';
+import { Op } from '../../ir/ops.ts';
+import type { Value } from '../../ir/values.ts';
+import { Generation } from '../../target/processors.ts';
+import { AluModifier, dppControl, Form } from '../isa/instruction.ts';
+import type { Opcode } from '../isa/opcode.ts';
+import { isAvailable, OPCODES } from '../isa/opcodes.ts';
+import { Bank, immediate, type Operand, Register, register, sgpr } from '../isa/operand.ts';
+import { Input } from '../mir/function.ts';
+import { Hint, PSEUDO } from '../mir/pseudo.ts';
+import { inScalar, inScalarOrInline, salu } from './alu.ts';
+import { inputWords } from './inputs.ts';
+import { wait } from './memory-model.ts';
+import { ALL_ONES, isImmediate, isVector, type Rule, type Rules, type Selector } from './selector.ts';
+
+const O = OPCODES;
+const M0 = register(Register.M0);
+
+export function restoreLdsLimit(s: Selector): void {
+  if (s.keepsLdsLimit) s.emit(O.s_mov_b32, [M0], [ALL_ONES]);
+}
+
+function withM0(s: Selector, word: Operand, use: () => void): void {
+  s.emit(O.s_mov_b32, [M0], [isVector(word) ? s.scalarWord(word) : word]);
+  use();
+  restoreLdsLimit(s);
+}
+
+function produce(s: Selector, value: Value, opcode: Opcode, uses: Operand[], bank = Bank.Vector, size = 1) {
+  const result = s.fresh(bank, size);
+  s.define(value, result);
+  return s.emit(opcode, [result], uses);
+}
+
+const vectorArgument = (s: Selector, value: Value, index: number): Operand => s.vector(s.words(value.args[index]));
+
+function laneNumber(s: Selector, lane: Value): Operand {
+  return isConstant(lane) ? immediate(lane.imm & (s.target.waveSize - 1)) : inScalarOrInline(s, s.operand(lane));
+}
+
+function readLane(s: Selector, value: Value): void {
+  const word = s.operand(value.args[0]);
+  if (!isVector(word)) return s.defineWords(value, [word]);
+  if (value.op === Op.ReadFirstLane) return s.define(value, s.scalarWord(word));
+  produce(s, value, O.v_readlane_b32, [word, laneNumber(s, value.args[1])], Bank.Scalar);
+}
+
+/** Before gfx10 only one operand may be a scalar register, but m0 does not count. */
+function writeLane(s: Selector, value: Value): void {
+  const word = inScalarOrInline(s, s.operand(value.args[0]));
+  const lane = laneNumber(s, value.args[1]);
+  const old = vectorArgument(s, value, 2);
+  if (s.generation >= Generation.Gfx10 || isImmediate(word) || isImmediate(lane)) {
+    produce(s, value, O.v_writelane_b32, [word, lane, old]);
+  } else {
+    withM0(s, lane, () => produce(s, value, O.v_writelane_b32, [word, M0, old]));
+  }
+}
+
+function permute(opcode: Opcode): Rule {
+  return (s, value) => {
+    produce(s, value, opcode, [vectorArgument(s, value, 0), vectorArgument(s, value, 1)]);
+  };
+}
+
+function updateDpp(s: Selector, value: Value): void {
+  const [control, rows, banks, bound] = value.args.slice(2).map((arg) => arg.imm);
+  const uses = [vectorArgument(s, value, 1), vectorArgument(s, value, 0)];
+  produce(s, value, PSEUDO.p_move_dpp, uses).immediate = dppControl(control, rows, banks, bound !== 0);
+}
+
+function moveDpp8(s: Selector, value: Value): void {
+  const instruction = produce(s, value, O.v_mov_b32, [vectorArgument(s, value, 0)]);
+  instruction.form = Form.Dpp8;
+  instruction.immediate = value.args[1].imm & 0xffffff;
+}
+
+/** The first two op_sel bits mean "fetch inactive lanes" and "bound control". */
+function permuteRows(opcode: Opcode): Rule {
+  return (s, value) => {
+    const [, , low, high, fetchInactive, bound] = value.args;
+    const selects = [low, high].map((arg) => inScalarOrInline(s, s.operand(arg)));
+    const instruction = produce(s, value, opcode, [vectorArgument(s, value, 1), ...selects, vectorArgument(s, value, 0)]);
+    instruction.modifiers = AluModifier.OpSel * (fetchInactive.imm + 2 * bound.imm);
+  };
+}
+
+/** A workgroup of one wave is always in step. */
+function barrier(s: Selector): void {
+  if (s.target.maxWorkgroupSize <= s.target.waveSize) wait(s, 0);
+  else s.emit(O.s_barrier, [], []);
+}
+
+function control(s: Selector, opcode: Opcode, bits: number): void {
+  s.emit(opcode, [], []).immediate = bits & 0xffff;
+}
+
+const withConstant =
+  (opcode: Opcode): Rule =>
+  (s, value) =>
+    control(s, opcode, value.args[0].imm);
+
+const sendMessage =
+  (opcode: Opcode): Rule =>
+  (s, { args }) =>
+    withM0(s, s.operand(args[1]), () => control(s, opcode, args[0].imm));
+
+/** hwreg(HW_REG_MODE, 4, 2): the two bits that say whether float inputs and results keep denormals. */
+const MODE_F32_DENORMALS = 1 | (4 << 6) | (1 << 11);
+
+/** For a function that flushes floats: keeps their denormals for a while, or stops. */
+export function setDenormalMode(s: Selector, keep: boolean): void {
+  if (s.target.f32Denormals) return;
+  const bits = keep ? 3 : 0;
+  if (s.generation >= Generation.Gfx10) control(s, O.s_denorm_mode, bits | (s.target.f64Denormals ? 3 << 2 : 0));
+  else s.emit(O.s_setreg_imm32_b32, [], [immediate(bits)]).immediate = MODE_F32_DENORMALS;
+}
+
+const TRAP_ABORT = 2;
+const TRAP_DEBUG = 3;
+const MSG_INTERRUPT = 1;
+const MSG_RTN_GET_DOORBELL = 128;
+const MSG_RTN_GET_REALTIME = 131;
+const DOORBELL_ID = 0x3ff;
+const QUEUE_WAVE_ABORT = 0x400;
+const HALT_FATALLY = 5;
+
+/** Only HSA has a trap handler. Before gfx9 it looks for the queue in s[0:1]. */
+function trap(s: Selector): void {
+  if (s.target.os !== 'amdhsa') return control(s, O.s_endpgm, 0);
+  if (s.generation < Generation.Gfx9) s.emit(O.s_mov_b64, [sgpr(0, 2)], [s.scalar(inputWords(s, Input.QueuePtr))]);
+  control(s, O.s_trap, TRAP_ABORT);
+  if (s.generation < Generation.Gfx11) return;
+  // A privileged gfx11 wave ignores the trap, so it does what the handler would have done.
+  const doorbell = s.fresh(Bank.Scalar);
+  s.emit(O.s_sendmsg_rtn_b32, [doorbell], []).immediate = MSG_RTN_GET_DOORBELL;
+  const id = salu(s, O.s_and_b32, [doorbell, immediate(DOORBELL_ID)]);
+  withM0(s, salu(s, O.s_or_b32, [id, immediate(QUEUE_WAVE_ABORT)]), () => control(s, O.s_sendmsg, MSG_INTERRUPT));
+  control(s, O.s_sethalt, HALT_FATALLY);
+}
+
+function realTime(s: Selector, value: Value): void {
+  if (isAvailable(O.s_memrealtime, s.target)) produce(s, value, O.s_memrealtime, [], Bank.Scalar, 2).hints = Hint.Ordered;
+  else produce(s, value, O.s_sendmsg_rtn_b64, [], Bank.Scalar, 2).immediate = MSG_RTN_GET_REALTIME;
+}
+
+// prettier-ignore
+export const WAVE_RULES: Rules = {
+  [Op.Ballot]:          (s, value) => s.define(value, salu(s, s.masks.and, [s.operand(value.args[0]), s.masks.exec])),
+  [Op.InverseBallot]:   (s, value) => s.define(value, inScalar(s, s.operand(value.args[0]))),
+  [Op.ReadFirstLane]:   readLane,
+  [Op.ReadLane]:        readLane,
+  [Op.WriteLane]:       writeLane,
+  [Op.DsPermute]:       permute(O.ds_permute_b32),
+  [Op.DsBpermute]:      permute(O.ds_bpermute_b32),
+  [Op.DsSwizzle]:       (s, value) => { produce(s, value, O.ds_swizzle_b32, [vectorArgument(s, value, 0)]).immediate = value.args[1].imm & 0xffff; },
+  [Op.UpdateDpp]:       updateDpp,
+  [Op.MovDpp8]:         moveDpp8,
+  [Op.Permlane16]:      permuteRows(O.v_permlane16_b32),
+  [Op.PermlaneX16]:     permuteRows(O.v_permlanex16_b32),
+  [Op.Permlane64]:      (s, value) => { produce(s, value, O.v_permlane64_b32, [vectorArgument(s, value, 0)]); },
+
+  [Op.Barrier]:         barrier,
+  [Op.WaveBarrier]:     (s) => wait(s, 0),
+  [Op.Sleep]:           withConstant(O.s_sleep),
+  [Op.SetPriority]:     withConstant(O.s_setprio),
+  [Op.WaitCount]:       withConstant(O.s_waitcnt),
+  [Op.SendMessage]:     sendMessage(O.s_sendmsg),
+  [Op.SendMessageHalt]: sendMessage(O.s_sendmsghalt),
+  [Op.GetRegister]:     (s, value) => { produce(s, value, O.s_getreg_b32, [], Bank.Scalar).immediate = value.args[0].imm & 0xffff; },
+  [Op.GetPc]:           (s, value) => { produce(s, value, O.s_getpc_b64, [], Bank.Scalar, 2); },
+  [Op.MemTime]:         (s, value) => { produce(s, value, O.s_memtime, [], Bank.Scalar, 2).hints = Hint.Ordered; },
+  [Op.MemRealTime]:     realTime,
+  [Op.Trap]:            trap,
+  [Op.DebugTrap]:       (s) => { if (s.target.os === 'amdhsa') control(s, O.s_trap, TRAP_DEBUG); },
+  [Op.EndProgram]:      (s) => control(s, O.s_endpgm, 0),
+};

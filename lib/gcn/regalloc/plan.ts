@@ -1,0 +1,107 @@
+// What the passes of allocation decide and hand on to each other, for one function.
+
+import { isEntryPoint } from '../../ir/module.ts';
+import { minWavesOf, sgprBudget, vgprBudget } from '../../target/occupancy.ts';
+import type { Target } from '../../target/target.ts';
+import { BASE_POINTER, CALLABLE_SPARE, FRAME_POINTER, isCalleeSaved, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, usesScratchBuffer } from '../abi.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import { Bank, Register } from '../isa/operand.ts';
+import type { MachineFunction } from '../mir/function.ts';
+import { Liveness } from './liveness.ts';
+
+export const BANKS = [Bank.Scalar, Bank.Vector];
+export const firstOf = (bank: Bank): number => (bank === Bank.Vector ? Register.V0 : 0);
+export const bankOf = (register: number): Bank => (register >= Register.V0 ? Bank.Vector : Bank.Scalar);
+
+/** An entry point keeps the two registers above those that it uses for long branches and swaps. */
+const SPARE_SGPRS = 2;
+const CALLEE_SAVED_SGPRS = 42;
+/** Attributes cannot take a function below these; a call needs some registers that the callee leaves alone. */
+const FEWEST = [32, 20];
+const FEWEST_WITH_CALLS = [56, 48];
+
+export class Plan {
+  liveness: Liveness;
+  readonly isEntry: boolean;
+  readonly makesCalls: boolean;
+  /** By bank: how many registers the function may have, counted from the first. */
+  readonly limit: number[];
+  /** By bank: the most that are live at once. */
+  readonly peak = [0, 0];
+  /** By register: it is not for temps. */
+  readonly reserved = new Uint8Array(Register.End);
+  /** By register: the code writes or reads it. */
+  readonly touched = new Uint8Array(Register.End);
+
+  /** By bank: how many spill slots there are. */
+  readonly slots = [0, 0];
+  /** The vector registers whose lanes hold scalars, as far as they are chosen yet, and how many there may be. */
+  readonly laneRegisters: number[] = [];
+  laneRegisterCount = 0;
+  /** For each phi with operands that are in memory: their slots, by operand index. */
+  readonly spilledOperands = new Map<Instruction, number[]>();
+  /** For each `p_fork`: the copies for the lanes in which its condition is set, then for the others. */
+  readonly forkCopies = new Map<Instruction, Instruction[][]>();
+
+  constructor(
+    readonly machine: MachineFunction,
+    readonly target: Target,
+  ) {
+    const { global, usage, frame } = machine;
+    this.liveness = new Liveness(machine);
+    this.isEntry = isEntryPoint(global);
+    this.makesCalls = usage.callees.length > 0 || usage.callsIndirectly;
+    const waves = minWavesOf(target);
+    const fewest = this.makesCalls || !this.isEntry ? FEWEST_WITH_CALLS : FEWEST;
+    this.limit = [
+      Math.max((sgprBudget(target, waves) & ~1) - (this.isEntry ? SPARE_SGPRS : 0), fewest[Bank.Scalar]),
+      Math.max(vgprBudget(target, waves), fewest[Bank.Vector]),
+    ];
+    if (!this.isEntry || frame.hasPointer || usage.scratchBytes > 0) this.reserveScratchResource();
+    if (!this.isEntry || frame.hasPointer) this.reserved[STACK_POINTER] = 1;
+    if (this.isEntry) return;
+    this.reserved.fill(1, CALLABLE_SPARE, CALLABLE_SPARE + 2);
+    if (frame.hasPointer) this.reserved[FRAME_POINTER] = 1;
+    if (this.hasBasePointer) this.reserved[BASE_POINTER] = 1;
+  }
+
+  get hasBasePointer(): boolean {
+    const { hasPointer, incomingBytes, alignment } = this.machine.frame;
+    return !this.isEntry && hasPointer && (incomingBytes > 0 || alignment > STACK_ALIGNMENT);
+  }
+
+  /** The scalar slots that lanes hold. The rest are in memory, after the vector slots. */
+  get laneSlots(): number {
+    return this.laneRegisterCount * this.target.waveSize - this.savedLanes;
+  }
+
+  /** The lanes that a callable function keeps for the scalar registers that it saves. */
+  get savedLanes(): number {
+    return this.isEntry ? 0 : CALLEE_SAVED_SGPRS;
+  }
+
+  get spillBytes(): number {
+    return 4 * (this.slots[Bank.Vector] + Math.max(this.slots[Bank.Scalar] - this.laneSlots, 0));
+  }
+
+  reserveScratchResource(): void {
+    if (usesScratchBuffer(this.target)) this.reserved.fill(1, SCRATCH_RESOURCE, SCRATCH_RESOURCE + 4);
+  }
+
+  /** How many registers temps can have; with `acrossCall`, while a callee runs. */
+  capacity(bank: Bank, acrossCall = false): number {
+    let count = 0;
+    for (let register = firstOf(bank); register < firstOf(bank) + this.limit[bank]; register++) {
+      if (!this.reserved[register] && (!acrossCall || isCalleeSaved(register))) count++;
+    }
+    return count;
+  }
+}
+
+const plans = new WeakMap<MachineFunction, Plan>();
+
+export function planFor(machine: MachineFunction, target: Target): Plan {
+  let plan = plans.get(machine);
+  if (!plan) plans.set(machine, (plan = new Plan(machine, target)));
+  return plan;
+}

@@ -1,0 +1,72 @@
+// Brings the demand for registers within the limits: scalars go to the lanes of vector registers, and vectors to
+// scratch memory. Afterwards colouring cannot fail.
+
+import { addressableSgprs } from '../../target/occupancy.ts';
+import type { Target } from '../../target/target.ts';
+import { isCalleeSaved } from '../abi.ts';
+import { Format } from '../isa/opcode.ts';
+import { Bank, Register } from '../isa/operand.ts';
+import { removeDeadInstructions } from '../mir/dead-code.ts';
+import type { MachineFunction } from '../mir/function.ts';
+import { Liveness } from './liveness.ts';
+import { firstOf, type Plan, planFor } from './plan.ts';
+import { setUpScratch } from './scratch-setup.ts';
+import { spillBank } from './spiller.ts';
+
+/** What one instruction can need beyond the temps that are live: a wide result, or copies of its operands. */
+const HEADROOM = [20, 8];
+/** What spill code and the gaps between aligned tuples can take from an instruction's share. */
+const SLACK = [12, 8];
+/** Scalars past this share of the vector registers go to memory instead. */
+const MOST_LANE_REGISTERS = 1 / 4;
+
+export function spill(machine: MachineFunction, target: Target): void {
+  const plan = planFor(machine, target);
+  const isConstrained = widenForOperands(plan) || plan.makesCalls;
+  const isTight = (bank: Bank): boolean => isConstrained || plan.peak[bank] + HEADROOM[bank] > plan.capacity(bank);
+  if (isTight(Bank.Scalar) || isTight(Bank.Vector)) plan.reserveScratchResource();
+
+  if (isTight(Bank.Scalar) && spillBank(plan, Bank.Scalar)) refresh(plan);
+  const lanes = plan.slots[Bank.Scalar] + plan.savedLanes;
+  const most = plan.makesCalls ? plan.capacity(Bank.Vector, true) / 2 : plan.limit[Bank.Vector] * MOST_LANE_REGISTERS;
+  plan.laneRegisterCount = Math.min(Math.ceil(lanes / target.waveSize), Math.max(Math.floor(most), 2));
+  setAsideVectors(plan, plan.slots[Bank.Scalar] > plan.laneSlots);
+  if (isTight(Bank.Vector) && spillBank(plan, Bank.Vector)) refresh(plan);
+  if (setUpScratch(plan)) plan.liveness = new Liveness(machine);
+}
+
+function refresh(plan: Plan): void {
+  removeDeadInstructions(plan.machine);
+  plan.liveness = new Liveness(plan.machine);
+}
+
+/** Spill code needs a vector register for far offsets, and another to take scalars to memory. */
+function setAsideVectors(plan: Plan, scalarsOverflow: boolean): void {
+  plan.limit[Bank.Vector] -= scalarsOverflow ? 2 : 1;
+  if (!plan.makesCalls) plan.limit[Bank.Vector] -= plan.laneRegisterCount;
+  for (let register = Register.V0; plan.makesCalls && plan.laneRegisters.length < plan.laneRegisterCount; register++) {
+    if (!isCalleeSaved(register)) continue;
+    plan.laneRegisters.push(register);
+    plan.reserved[register] = 1;
+  }
+}
+
+/** Raises the limits where one instruction alone needs more. Says whether there is inline assembly. */
+function widenForOperands({ machine, limit, target }: Plan): boolean {
+  const most = [addressableSgprs(target) - 2, Register.End - Register.V0];
+  let hasAssembly = false;
+  for (const { instructions } of machine.blocks) {
+    for (let i = 0; i < instructions.length; i++) {
+      const { opcode, defs, uses, text } = instructions[i];
+      if (opcode.format !== Format.Pseudo && opcode.format !== Format.Mimg) continue;
+      const sizes = [0, 0];
+      for (const { parts, bank, register } of defs.concat(uses)) {
+        sizes[bank] += parts.length;
+        const end = parts.length === 0 || register === Register.Vcc ? 0 : register + parts.length - firstOf(bank);
+        limit[bank] = Math.max(limit[bank], Math.min(Math.max(sizes[bank], end) + SLACK[bank], most[bank]));
+      }
+      hasAssembly ||= text !== undefined;
+    }
+  }
+  return hasAssembly;
+}

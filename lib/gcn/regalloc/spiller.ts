@@ -1,0 +1,224 @@
+// Spills one bank, in two walks. The first finds the temps that cannot stay in registers from block to block. Those
+// are stored where they are defined, and loaded in each block that reads them, so SSA needs no repair. The second walk
+// adds that code, and spills within blocks.
+
+import { Instruction } from '../isa/instruction.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import { Bank, OFF, type Operand, OperandKind } from '../isa/operand.ts';
+import { type MachineBlock, tuple } from '../mir/function.ts';
+import { PSEUDO } from '../mir/pseudo.ts';
+import { predecessorsFor } from './liveness.ts';
+import type { Plan } from './plan.ts';
+import { type Policy, Residents } from './residents.ts';
+import { Slots } from './slots.ts';
+
+/** Left free for the gaps between aligned tuples. */
+const GAPS = [4, 0];
+/** The first walk leaves room for moving a phi's operand from one slot to another. */
+const TRANSFER = 1;
+const LOOP_WEIGHT = 8;
+const HEAVIEST = 1 << 24;
+
+/** Whether anything was spilled. */
+export function spillBank(plan: Plan, bank: Bank): boolean {
+  const survey = new Survey(plan, bank);
+  const limit = plan.capacity(bank) - GAPS[bank];
+  const acrossCall = plan.capacity(bank, true);
+  const trial = new Residents(plan, bank, limit - TRANSFER, acrossCall, survey);
+  for (const block of plan.machine.blocks) trial.walk(block, block.instructions, survey.residentsOnEntry(block));
+  if (!survey.isShort) return false;
+
+  const rewriter = new Rewriter(plan, bank, survey);
+  const residents = new Residents(plan, bank, limit, acrossCall, rewriter);
+  for (const block of plan.machine.blocks) rewriter.rewrite(block, residents);
+  rewriter.finish();
+  plan.peak[bank] = limit;
+  return true;
+}
+
+class Survey implements Policy {
+  isShort = false;
+  /** By temp id. */
+  readonly inMemory: Uint8Array;
+  readonly crossesBlocks: Uint8Array;
+  /** Instructions that are cheaper to repeat than to load. */
+  readonly recipes = new Map<number, Instruction>();
+  private readonly weight: Float64Array;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly bank: Bank,
+  ) {
+    const { machine, liveness } = plan;
+    this.inMemory = new Uint8Array(machine.temps.length);
+    this.crossesBlocks = new Uint8Array(machine.temps.length);
+    this.weight = new Float64Array(machine.temps.length);
+    for (const { id, phis, instructions, loopDepth } of machine.blocks) {
+      const weight = LOOP_WEIGHT ** Math.min(loopDepth, 6);
+      for (const temp of liveness.liveOut[id]) this.crossesBlocks[temp] = 1;
+      for (const { defs } of phis) this.crossesBlocks[defs[0].id] = 1;
+      for (const instruction of [...phis, ...instructions]) {
+        const { opcode, defs, uses } = instruction;
+        for (const { parts } of defs.concat(uses)) for (const part of parts) this.weight[part.id] += weight;
+        const isConstant = (opcode === OPCODES.v_mov_b32 || opcode === OPCODES.s_mov_b32) && uses[0].kind === OperandKind.Constant;
+        if ((isConstant || opcode === PSEUDO.p_undefined) && defs[0].kind === OperandKind.Temp) this.recipes.set(defs[0].id, instruction);
+      }
+    }
+  }
+
+  residentsOnEntry({ id, phis }: MachineBlock): number[] {
+    const { liveIn, banks } = this.plan.liveness;
+    return [...liveIn[id], ...phis.map(({ defs }) => defs[0].id)].filter((temp) => banks[temp] === this.bank && !this.inMemory[temp]);
+  }
+
+  isKeptAcrossBlocks(temp: number): boolean {
+    return !this.inMemory[temp];
+  }
+
+  bias(temp: number, isReadHere: boolean): number {
+    if (this.recipes.has(temp)) return isReadHere ? 64 : HEAVIEST;
+    return isReadHere ? 0 : -Math.min(this.weight[temp], HEAVIEST);
+  }
+
+  evict(temp: number): void {
+    this.isShort = true;
+    this.inMemory[temp] = this.crossesBlocks[temp];
+  }
+
+  reload(): void {}
+  execute(): void {}
+  retire(): void {}
+}
+
+function transfer(opcode: typeof PSEUDO.p_spill, defs: Operand[], uses: Operand[], slot: number): Instruction {
+  const instruction = new Instruction(opcode, defs, uses);
+  instruction.immediate = slot;
+  return instruction;
+}
+
+class Rewriter implements Policy {
+  private readonly slots: Slots;
+  /** The latest reload of each temp, in this block. */
+  private readonly reloaded = new Map<number, Operand>();
+  /** By block id: what it must store for the phis that are in memory. */
+  private readonly phiStores: { value: Operand; phi: number }[][];
+  private readonly loopHeaders = new Set<MachineBlock>();
+  private output: Instruction[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly bank: Bank,
+    private readonly survey: Survey,
+  ) {
+    const { machine, liveness } = plan;
+    this.slots = new Slots(machine.blocks.length);
+    this.phiStores = machine.blocks.map(() => []);
+    for (const block of machine.blocks) {
+      for (const temp of liveness.liveOut[block.id]) this.needSlot(temp, block.id);
+      for (const temp of liveness.liveIn[block.id]) this.needSlot(temp, block.id);
+      for (const phi of block.phis) if (survey.inMemory[phi.defs[0].id]) this.planPhi(block, phi);
+    }
+  }
+
+  private needSlot(temp: number, block: number): void {
+    if (this.survey.inMemory[temp] && !this.survey.recipes.has(temp)) this.slots.need(temp, block);
+  }
+
+  /** A loop's phi may still be read after its next value is stored, so that arrives in a second slot. */
+  private planPhi(block: MachineBlock, { defs: [result], uses }: Instruction): void {
+    const predecessors = predecessorsFor(block, result.bank);
+    if (predecessors.some(({ id }) => id >= block.id)) this.loopHeaders.add(block);
+    const phi = this.loopHeaders.has(block) ? ~result.id : result.id;
+    this.slots.need(result.id, block.id);
+    this.slots.need(phi, block.id);
+    predecessors.forEach(({ id }, index) => {
+      this.slots.need(phi, id);
+      if (uses[index] !== OFF) this.phiStores[id].push({ value: uses[index], phi });
+    });
+  }
+
+  rewrite(block: MachineBlock, residents: Residents): void {
+    const { machine } = this.plan;
+    const { slots, survey } = this;
+    slots.enter(block.id);
+    this.reloaded.clear();
+    this.output = [];
+    const initial = survey.residentsOnEntry(block);
+    for (const { defs } of this.loopHeaders.has(block) ? block.phis : []) {
+      if (!survey.inMemory[defs[0].id]) continue;
+      const temp = machine.temp(this.bank);
+      this.output.push(transfer(PSEUDO.p_reload, [temp], [], slots.of(~defs[0].id)));
+      this.output.push(transfer(PSEUDO.p_spill, [], [temp], slots.of(defs[0].id)));
+    }
+    const stores = this.phiStores[block.id].map(({ value, phi }) => transfer(PSEUDO.p_spill, [], [value], slots.of(phi)));
+    const fork = this.bank === Bank.Vector ? block.instructions.findIndex(({ opcode }) => opcode === PSEUDO.p_fork) : -1;
+    const end = fork >= 0 ? fork : block.instructions.length - block.successors.length;
+    residents.walk(block, [...block.instructions.slice(0, end), ...stores, ...block.instructions.slice(end)], initial);
+    block.instructions = this.output;
+    slots.leave(block.id);
+  }
+
+  /** Phis that stay in registers take their spilled operands straight from memory, on the edge. */
+  finish(): void {
+    const { plan, survey, slots } = this;
+    for (const block of plan.machine.blocks) {
+      block.phis = block.phis.filter(({ defs }) => !survey.inMemory[defs[0].id]);
+      for (const phi of block.phis) {
+        phi.uses = phi.uses.map((use, index) => {
+          if (!survey.inMemory[use.id]) return use;
+          const recipe = survey.recipes.get(use.id);
+          if (recipe) return recipe.uses[0] ?? OFF;
+          const spilled = plan.spilledOperands.get(phi) ?? [];
+          spilled[index] = slots.of(use.id);
+          plan.spilledOperands.set(phi, spilled);
+          return OFF;
+        });
+      }
+    }
+    plan.slots[this.bank] = slots.count;
+  }
+
+  isKeptAcrossBlocks(temp: number): boolean {
+    return !this.survey.inMemory[temp];
+  }
+
+  bias(temp: number, isReadHere: boolean): number {
+    const { crossesBlocks, inMemory } = this.survey;
+    return crossesBlocks[temp] && !inMemory[temp] ? -Infinity : this.survey.bias(temp, isReadHere);
+  }
+
+  evict(temp: number): void {
+    if (this.survey.recipes.has(temp) || this.slots.has(temp)) return;
+    this.output.push(transfer(PSEUDO.p_spill, [], [this.plan.machine.temps[temp]], this.slots.take(temp)));
+  }
+
+  reload(temp: number): void {
+    const copy = this.plan.machine.temp(this.bank);
+    const recipe = this.survey.recipes.get(temp);
+    this.reloaded.set(temp, copy);
+    this.output.push(recipe ? new Instruction(recipe.opcode, [copy], recipe.uses.slice()) : transfer(PSEUDO.p_reload, [copy], [], this.slots.of(temp)));
+  }
+
+  execute(instruction: Instruction): void {
+    const { reloaded, output, survey } = this;
+    const { opcode, uses } = instruction;
+    if (opcode === PSEUDO.p_spill && uses[0].kind === OperandKind.Constant) {
+      const copy = this.plan.machine.temp(this.bank);
+      output.push(new Instruction(this.bank === Bank.Vector ? OPCODES.v_mov_b32 : OPCODES.s_mov_b32, [copy], uses));
+      instruction.uses = [copy];
+    }
+    instruction.uses = instruction.uses.map((use) =>
+      use.parts.some(({ id }) => reloaded.has(id)) ? tuple(use.parts.map((part) => reloaded.get(part.id) ?? part), use.register) : use,
+    );
+    output.push(instruction);
+    for (const { parts } of instruction.defs) {
+      for (const part of parts) {
+        if (survey.inMemory[part.id] && !survey.recipes.has(part.id)) output.push(transfer(PSEUDO.p_spill, [], [part], this.slots.of(part.id)));
+      }
+    }
+  }
+
+  retire(temp: number): void {
+    if (!this.survey.inMemory[temp]) this.slots.release(temp);
+  }
+}

@@ -1,0 +1,86 @@
+// Gives every cycle one entry. All edges to the entries of a cycle go to a new header, which sends each lane on to the
+// entry that it wanted. No code is duplicated, and every definition still dominates its uses.
+
+import type { Dominators } from '../../analysis/dominators.ts';
+import { Builder } from '../../ir/builder.ts';
+import { int32, undef } from '../../ir/constants.ts';
+import { terminate } from '../../ir/edges.ts';
+import { IntPredicate } from '../../ir/flags.ts';
+import type { Func } from '../../ir/function.ts';
+import { Op } from '../../ir/ops.ts';
+import { I1, I32 } from '../../ir/types.ts';
+import type { Block } from '../../ir/values.ts';
+import { mergeEdges } from './reroute.ts';
+
+export function isReducible(dominators: Dominators<Block>): boolean {
+  const seen = new Uint8Array(dominators.parent.length);
+  for (const block of dominators.reversePostorder) {
+    seen[block.id] = 1;
+    for (const next of block.successors) if (seen[next.id] && !dominators.dominates(next, block)) return false;
+  }
+  return true;
+}
+
+export function makeReducible(func: Func): void {
+  const regions = [func.blocks.slice()];
+  for (let region = regions.pop(); region; region = regions.pop()) {
+    for (const cycle of cyclesOf(region)) {
+      const inside = new Set(cycle);
+      const entries = cycle.filter((block) => block.predecessors.some((predecessor) => !inside.has(predecessor)));
+      if (entries.length > 1) addHeader(func, entries, inside);
+      // Without its header, what is left of the cycle holds the inner ones.
+      regions.push(entries.length > 1 ? cycle : cycle.filter((block) => block !== entries[0]));
+    }
+  }
+}
+
+/** The strongly connected components of more than one block, by Kosaraju's two searches. */
+function cyclesOf(region: readonly Block[]): Block[][] {
+  const unseen = new Set(region);
+  const finished: Block[] = [];
+  for (const root of region) {
+    const stack = unseen.delete(root) ? [root] : [];
+    while (stack.length) {
+      const next = stack[stack.length - 1].successors.find((successor) => unseen.delete(successor));
+      if (next) stack.push(next);
+      else finished.push(...stack.splice(-1));
+    }
+  }
+  const unassigned = new Set(region);
+  const cycles: Block[][] = [];
+  for (const root of finished.reverse()) {
+    const component = unassigned.delete(root) ? [root] : [];
+    for (const block of component) {
+      for (const predecessor of block.predecessors) if (unassigned.delete(predecessor)) component.push(predecessor);
+    }
+    if (component.length > 1) cycles.push(component);
+  }
+  return cycles;
+}
+
+function addHeader(func: Func, entries: readonly Block[], inside: ReadonlySet<Block>): void {
+  const header = func.addBlock();
+  const builder = new Builder(func, header);
+  // Each entry is left with two predecessors: one from within the cycle, then one from outside.
+  for (const entry of entries) {
+    const back = mergeEdges(func, entry, (predecessor) => inside.has(predecessor));
+    mergeEdges(func, entry, (predecessor) => predecessor !== back);
+  }
+  header.predecessors = entries.flatMap((entry) => entry.predecessors);
+  for (const predecessor of header.predecessors) predecessor.successors = [header];
+  const wanted = header.predecessors.map((_, edge) => int32(edge >> 1));
+  const selector = builder.phi(header, I32, wanted);
+  entries.forEach((entry, index) => {
+    entry.predecessors = [];
+    for (const phi of entry.phis) {
+      const args = wanted.map((_, edge) => (edge >> 1 === index ? phi.args[edge & 1] : undef(phi.type)));
+      phi.args = [builder.phi(header, phi.type, args)];
+    }
+  });
+  for (let index = 0; index + 1 < entries.length; index++) {
+    const next = index + 2 < entries.length ? func.addBlock() : entries[index + 1];
+    const isWanted = builder.emit(Op.ICmp, I1, [selector, int32(index)], IntPredicate.Eq);
+    terminate(func, builder.block, [entries[index], next], isWanted);
+    builder.block = next;
+  }
+}
