@@ -1,0 +1,94 @@
+// Runs launches on a code object, on assembly or on IR, and compares the IR's results with its machine code's.
+import { Module } from '../lib/ir/module.ts';
+import { isElf, readElf } from '../lib/object/elf-reader.ts';
+import { tallyOutputs } from '../lib/run/difference.ts';
+import type { Interpreter } from '../lib/run/interpreter/index.ts';
+import { type Answer, answerOf, type Engine, type RunOptions } from '../lib/run/launch/answer.ts';
+import { LaunchError } from '../lib/run/launch/errors.ts';
+import { type FileReader, type Launch, parseLaunch } from '../lib/run/launch/launch.ts';
+import { Simulator } from '../lib/run/simulator/index.ts';
+import { InputError } from '../lib/stream/diagnostic.ts';
+import { decodeText } from '../lib/stream/encoding.ts';
+import { locate } from '../lib/stream/errors.ts';
+import { Source } from '../lib/stream/source.ts';
+import { resolveTarget, type TargetOptions } from '../lib/target/resolve.ts';
+
+export interface LoadOptions extends TargetOptions, RunOptions {
+  /** The input's name, for messages. An ending of `.ll` or `.s` also tells its kind. */
+  readonly name?: string;
+  /** For IR: run its machine code in the simulator. */
+  readonly simulate?: boolean;
+  /** For IR: run both, and answer with an error where they differ. */
+  readonly compare?: boolean;
+  /** For IR that is compiled: verify it after every pass. */
+  readonly verify?: boolean;
+  /** Reads the `"file"` of a buffer. */
+  readonly readFile?: FileReader;
+}
+
+/** Answers one launch, given as parsed JSON. Only a fault of the program itself is thrown. */
+export type Runner = (launch: unknown) => Answer;
+
+const IR_LINE = /^\s*(define|declare|target|source_filename)\s/m;
+
+const isIr = (text: string, name: string): boolean => name.endsWith('.ll') || (!name.endsWith('.s') && IR_LINE.test(text));
+
+function comparing(interpreter: Interpreter, simulator: Engine): Engine {
+  const attributed = <Result>(engine: string, run: () => Result): Result => {
+    try {
+      return run();
+    } catch (error) {
+      throw error instanceof LaunchError ? new LaunchError(`${engine}: ${error.message}`) : error;
+    }
+  };
+  return {
+    run(launch: Launch, options: RunOptions = {}) {
+      const expected = attributed('interpreter', () => interpreter.run(launch, { stepLimit: options.stepLimit }));
+      const actual = attributed('simulator', () => simulator.run(launch, options));
+      const { difference, ...counts } = tallyOutputs(expected, actual);
+      if (difference) throw new LaunchError(difference.text);
+      return { dispatch: actual.dispatch, stats: { ...actual.stats, ...counts } };
+    },
+  };
+}
+
+async function engineOf(input: string | Uint8Array, source: Source, options: LoadOptions): Promise<Engine> {
+  const { name } = source;
+  const bytes = typeof input === 'string' ? new TextEncoder().encode(input) : input;
+  const text = isElf(bytes) ? undefined : decodeText(bytes, name);
+  if (text !== undefined) source.add({ line: 1, text });
+  if (text !== undefined && isIr(text, name)) {
+    const { interpreterOf, referenceOf, simulatorOf } = await import('./run-ir.ts');
+    if (options.compare) return comparing(referenceOf(text, options), await simulatorOf(text, options));
+    return options.simulate ? simulatorOf(text, options) : interpreterOf(text, options);
+  }
+  if (options.compare) throw new InputError('a comparison needs IR, and this is machine code');
+  const target = options.mcpu ? resolveTarget(options, new Module()) : undefined;
+  const object = text === undefined ? readElf(bytes) : (await import('../lib/gcn/asm/index.ts')).assemble(text, target);
+  // Only an object with no OS leaves its wave size unsaid.
+  return new Simulator(object, object.codeObjectVersion ? undefined : target);
+}
+
+export async function load(input: string | Uint8Array, options: LoadOptions = {}): Promise<Runner> {
+  const source = new Source(options.name ?? '<input>');
+  const engine = await engineOf(input, source, options).catch((error: unknown) => {
+    throw locate(error, source);
+  });
+  return (json) => {
+    try {
+      if (json instanceof LaunchError) throw json;
+      return answerOf(engine.run(parseLaunch(json, options.readFile), options));
+    } catch (error) {
+      if (error instanceof LaunchError) return { error: error.message };
+      throw locate(error, source);
+    }
+  };
+}
+
+/** Runs one launch. For several on one program, call `load` once. */
+export const run = async (input: string | Uint8Array, launch: unknown, options: LoadOptions = {}): Promise<Answer> =>
+  (await load(input, options))(launch);
+
+/** Runs one launch from IR and from its machine code. The answer is an error if they differ. */
+export const compare = (ir: string | Uint8Array, launch: unknown, options: LoadOptions = {}): Promise<Answer> =>
+  run(ir, launch, { ...options, compare: true });

@@ -1,0 +1,25 @@
+import { referenceOf } from '../../pipelines/run-ir.ts';
+import { engineAt, verdictOf } from '../support/run.js';
+import { printProgram } from './program.js';
+
+const STEP_LIMIT = 300_000;
+
+/** The verdict on a program at one stage. The kind `thrown` is an error while compiling. */
+export async function check(program, options, stage = 'machine') {
+  const ir = printProgram(program);
+  let compiling = false;
+  const compile = () => {
+    compiling = true;
+    return engineAt(stage, ir, options);
+  };
+  try {
+    return await verdictOf(referenceOf(ir, options), compile, program.launch, STEP_LIMIT);
+  } catch (error) {
+    return { kind: compiling ? 'thrown' : 'invalid', text: error.message, error };
+  }
+}
+
+/** The same for two failures that look like one fault. */
+export function signatureOf({ kind, text }) {
+  return kind === 'different' ? kind : `${kind}: ${text.replace(/-?\d+|\(.*/gs, '#').slice(0, 70)}`;
+}

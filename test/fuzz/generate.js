@@ -1,0 +1,254 @@
+// Makes a well-defined program and its launch from a seed. Each program uses a random part of the features, which
+// finds more than using all of them every time.
+import { alignUp } from '../../lib/ir/layout.ts';
+import { F16, F32, F64, I32, I64, integerType, pointerType, structType, vectorType } from '../../lib/ir/types.ts';
+import { decodeElements } from '../../lib/run/launch/elements.ts';
+import { findProcessor, Generation } from '../../lib/target/processors.ts';
+import { enabled, statements } from './flow.js';
+import { exchange, LANE_OPERATIONS } from './lanes.js';
+import { AREA_BYTES, copy, declareVariable, MEMORY_OPERATIONS, SHARED_ATOMICS, TABLE_WORDS } from './memory.js';
+import { OPERATIONS } from './operations.js';
+import { Random } from './random.js';
+import { FunctionWriter, GLOBAL_POINTER, INPUT_PART_BYTES, INPUT_PARTS, int32, isFloat, isNumeric, typed } from './writer.js';
+
+/** How often a program has each. */
+// prettier-ignore
+export const FEATURES = {
+  floats:   0.6, vectors: 0.5, narrow:  0.6,  wide:    0.6,  odd:       0.3,  aggregates: 0.3,
+  division: 0.5, intrinsics: 0.6, estimates: 0.3,
+  branches: 0.8, loops:   0.6, jumps:   0.5,  tangles: 0.25,
+  memory:   0.6, flat:    0.5, allocas: 0.4,  atomics: 0.3,  barriers:  0.15, lanes:      0.2,
+  calls:    0.3, pressure: 0.25,
+};
+
+const LOCAL_POINTER = pointerType(3);
+const PRIVATE_POINTER = pointerType(5);
+const FLAT_POINTER = pointerType(0);
+
+class ModuleWriter {
+  declarations = new Set();
+  functions = [];
+  callees = [];
+  outputBytes = 0;
+
+  constructor(seed, { mcpu, only, without = [] }) {
+    const random = (this.random = new Random(seed));
+    const chosen = Object.keys(FEATURES).filter((name) => random.chance(FEATURES[name]));
+    const features = (this.features = new Set((only ?? chosen).filter((name) => !without.includes(name))));
+    this.generation = findProcessor(mcpu).generation;
+    if (this.generation < Generation.Gfx7) features.delete('flat');
+    if (!features.has('floats')) features.delete('estimates');
+    if (features.has('lanes')) for (const name of ['jumps', 'tangles']) features.delete(name);
+    if (features.has('barriers')) features.delete('jumps');
+    this.workgroup = random.pick([1, 5, 20, 32, 33, 40, 64, 70]);
+    this.groups = this.workgroup < 33 ? random.between(1, 2) : 1;
+    const when = (feature, weight, types) => (features.has(feature) ? types.map((type) => [weight, type]) : []);
+    this.elements = [
+      [6, I32],
+      [1, integerType(1)],
+      ...when('narrow', 2, [8, 16].map(integerType)),
+      ...when('wide', 3, [I64]),
+      ...when('odd', 0.5, [3, 12, 24, 33, 48, 65, 96, 128].map(integerType)),
+      ...when('floats', 2.5, [F16, F32, F32, F64]),
+    ];
+  }
+
+  anyType() {
+    const element = this.random.weighted(this.elements);
+    if (!this.features.has('vectors') || element.bits > 64 || this.random.chance(0.6)) return element;
+    return vectorType(element, this.random.pick([2, 2, 2, 3, 4, 4, element.bits < 32 ? 8 : 2, 5]));
+  }
+
+  reserve(size, alignment) {
+    const offset = alignUp(this.outputBytes, alignment);
+    this.outputBytes = offset + size;
+    return offset;
+  }
+}
+
+const parameter = (type, name, uniform = false) => ({ type, name: `%${name}`, uniform });
+const parameterList = (parameters) => parameters.map(({ type, name, attribute = '' }) => `${type.text} ${attribute}${name}`).join(', ');
+
+function contextOf(w, leave) {
+  const calls = w.module.callees.length ? [[5, 'calls', callSomething]] : [];
+  const operations = enabled(w, [...OPERATIONS, ...MEMORY_OPERATIONS, ...LANE_OPERATIONS, ...calls]);
+  w.variables = w.has('allocas') ? w.random.list(w.random.between(1, 3), () => declareVariable(w)) : [];
+  return { operations, depth: 0, loops: [], leave };
+}
+
+function emitCall(w, callee, { result, extras }, depth, marker = '') {
+  const args = [w.in, w.out, w.seeds[0], depth, ...extras.map(({ type }) => w.valueOrConstant(type))];
+  const list = args.map((arg, index) => ({ ...arg, attribute: extras[index - 4]?.attribute }));
+  const value = w.temporary(result, `${marker}call ${result.text} ${callee}(${parameterList(list)})`, args);
+  return Object.assign(value, { uniform: false });
+}
+
+function callSomething(w) {
+  const signature = w.random.pick(w.module.callees);
+  const [first, second = first] = signature.names.map((name) => ({ type: FLAT_POINTER, name, uniform: true }));
+  const callee = second === first ? first : w.select(w.condition(), first, second);
+  const result = emitCall(w, callee.name, signature, w.index(2));
+  if (isNumeric(result.type)) return result;
+  result.type.fields.forEach((field, index) => w.share(w.temporary(field, `extractvalue ${typed(result)}, ${index}`, [result])));
+}
+
+function returnValue(w, type) {
+  if (isNumeric(type)) return Object.assign(w.value(type), { used: true });
+  return type.fields.reduce((whole, field, index) => {
+    const part = w.value(field);
+    return w.temporary(type, `insertvalue ${typed(whole)}, ${typed(part)}, ${index}`, [part]);
+  }, { type, name: 'poison' });
+}
+
+/** Calls itself, or returns, in the end. */
+function recurse(w, name, signature, depth) {
+  const [again, done] = [w.newBlock(), w.newBlock()];
+  w.block.exit = `br ${typed(w.compare('icmp eq', depth, int32(0)))}, label %${done.label}, label %${again.label}`;
+  const pool = [...w.pool];
+  w.enter(again);
+  const mayBeTail = signature.extras.every(({ type }) => isNumeric(type));
+  const result = emitCall(w, name, signature, w.binary('sub', depth, int32(1)), mayBeTail ? 'tail ' : '');
+  if (w.random.chance(0.5)) w.output(pool.findLast(({ type }) => isNumeric(type)));
+  w.block.exit = `ret ${typed(result)}`;
+  w.enter(done);
+  w.pool = pool;
+}
+
+function writeCallee(module, name, signature) {
+  const w = new FunctionWriter(module);
+  const { random } = module;
+  const [seed, depth] = [parameter(I32, 'seed'), parameter(I32, 'depth')];
+  const extras = signature.extras.map((extra) => ({ ...extra }));
+  Object.assign(w, { in: parameter(GLOBAL_POINTER, 'in'), out: parameter(GLOBAL_POINTER, 'out'), seeds: [seed], uniformSeeds: [int32(0)] });
+  w.pool.push(seed, ...extras);
+  if (w.has('allocas') && random.chance(0.2)) addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
+  const leave = () => {
+    const text = `ret ${typed(returnValue(w, signature.result))}`;
+    w.block.exit = text;
+  };
+  statements(w, contextOf(w, leave), random.between(2, 15));
+  const recursive = random.chance(0.25);
+  if (recursive) recurse(w, name, signature, depth);
+  leave();
+  w.outputUnused();
+  const attribute = !recursive && random.chance(0.25) ? 'alwaysinline' : 'noinline';
+  const header = `define ${random.pick(['internal ', 'hidden ', ''])}${signature.result.text} ${name}`;
+  module.functions.push({ header: `${header}(${parameterList([w.in, w.out, seed, depth, ...extras])}) convergent ${attribute}`, blocks: w.blocks });
+}
+
+function addCallees(module) {
+  const { random, features } = module;
+  const pointers = features.has('memory') || features.has('atomics') ? [GLOBAL_POINTER, LOCAL_POINTER, PRIVATE_POINTER] : [];
+  for (let group = random.between(1, 2); group > 0; group--) {
+    const types = [...pointers, ...random.list(random.chance(0.15) ? 20 : random.below(5), () => module.anyType())];
+    const extras = types.map((type, index) => parameter(type, `p${index}`));
+    if (pointers.length && random.chance(0.3)) extras[2].attribute = `byval([${AREA_BYTES} x i8]) align 16 `;
+    const fields = random.list(random.between(2, 3), () => module.anyType());
+    const names = random.list(random.chance(0.3) ? 2 : 1, (index) => `@f${group}${'ab'[index]}`);
+    const signature = { names, extras, result: features.has('aggregates') && random.chance(0.5) ? structType(fields) : fields[0] };
+    for (const name of names) writeCallee(module, name, signature);
+    module.callees.push(signature);
+  }
+}
+
+function addArea(w, pointer) {
+  copy(w, 'memcpy', pointer, w.offset(w.in, w.binary('and', w.seeds[0], int32(252))), int32(AREA_BYTES));
+  w.pool.push(Object.assign(pointer, { uniform: false }));
+  return pointer;
+}
+
+const addPrivateArea = (w, size) => addArea(w, w.temporary(PRIVATE_POINTER, `alloca i8, ${typed(size)}, align 16, addrspace(5)`));
+
+const outputArea = (w) => w.offset(w.out, int32(w.module.reserve(AREA_BYTES, 16)));
+
+function addAreas(w, localId) {
+  const lds = { type: LOCAL_POINTER, name: '@lds' };
+  addArea(w, outputArea(w));
+  return [addArea(w, w.offset(lds, w.binary('mul', localId, int32(AREA_BYTES)))), addPrivateArea(w, int32(AREA_BYTES))];
+}
+
+function pressureAttributes({ random }) {
+  const limits = [`"amdgpu-num-vgpr"="${random.pick([16, 24, 32])}"`, `"amdgpu-num-sgpr"="${random.pick([32, 48])}"`];
+  return random.pick([...limits, limits.join(' '), '"amdgpu-waves-per-eu"="10"', '']);
+}
+
+function writeKernel(module, scalars) {
+  const w = new FunctionWriter(module);
+  const { random, workgroup } = module;
+  const [out, stride, salt] = [parameter(GLOBAL_POINTER, 'out', true), parameter(I32, 'stride', true), parameter(I32, 'salt', true)];
+  w.in = { ...parameter(pointerType(random.chance(0.2) && !w.has('calls') ? 4 : 1), 'in', true), attribute: random.pick(['', 'noalias readonly ']) };
+  w.shared = parameter(GLOBAL_POINTER, 'shared', true);
+  const localId = Object.assign(w.intrinsic('amdgcn.workitem.id.x', [], I32, []), { uniform: false });
+  const groupId = w.intrinsic('amdgcn.workgroup.id.x', [], I32, []);
+  const item = w.binary('add', w.binary('mul', groupId, int32(workgroup)), localId);
+  w.out = w.offset(out, w.binary('mul', item, stride));
+  w.seeds = [w.binary('mul', item, int32(random.pick([4, 8, 20, 52])))];
+  w.uniformSeeds = [salt, w.binary('shl', groupId, int32(4))];
+  w.pool.push(salt, groupId, localId, ...scalars);
+  const areas = w.has('memory') || w.has('atomics') ? addAreas(w, localId) : [];
+  const held = random.list(w.has('pressure') ? random.between(15, 60) : 0, () => {
+    w.uniformOnly = random.chance(0.4);
+    return w.share(w.input(w.type((type) => type.bits <= 128)));
+  });
+  const context = contextOf(w, () => (w.block.exit = 'ret void'));
+  for (let parts = w.has('barriers') ? 2 : 1; parts > 0; parts--) {
+    statements(w, context, random.between(5, w.has('barriers') ? 30 : 60));
+    if (parts > 1) exchange(w, localId, workgroup);
+  }
+  for (const value of held) w.output(value);
+  for (const area of areas) copy(w, 'memcpy', outputArea(w), area, int32(AREA_BYTES));
+  context.leave();
+  w.outputUnused();
+  const attributes = `"amdgpu-flat-work-group-size"="1,${random.pick([workgroup, 128, 1024])}" ${w.has('pressure') ? pressureAttributes(module) : ''}`;
+  const parameters = parameterList([out, w.in, w.shared, stride, salt, ...scalars]);
+  module.functions.push({ header: `define amdgpu_kernel void @main(${parameters}) ${attributes}`.trim(), blocks: w.blocks });
+}
+
+function randomBytes(random, element, count) {
+  const size = element.bits / 8;
+  const bytes = new Uint8Array(size * count);
+  for (let i = 0; i < count; i++) {
+    let bits = isFloat(element) ? random.float(element.bits) : random.integer(element.bits);
+    for (let k = 0; k < size; k++, bits >>= 8n) bytes[i * size + k] = Number(bits & 255n);
+  }
+  return bytes;
+}
+
+function launchOf({ random, workgroup, groups, outputBytes }, scalars) {
+  const stride = alignUp(outputBytes + 1, 16);
+  const words = (element, bytes) => decodeElements('u32', randomBytes(random, element, (8 * bytes) / element.bits));
+  const valueOf = ({ type: { element, count } }) => {
+    const type = `u${element.bits}`;
+    return { type, value: decodeElements(type, randomBytes(random, element, count || 1)) };
+  };
+  const args = [
+    { type: 'u32', length: (workgroup * groups * stride) / 4 },
+    { type: 'u32', buffer: INPUT_PARTS.flatMap((element) => words(element, INPUT_PART_BYTES)) },
+    { type: 'u32', buffer: words(I32, 16 * SHARED_ATOMICS.length) },
+    { type: 'u32', value: stride },
+    { type: 'u32', value: random.word() },
+    ...scalars.map(valueOf),
+  ];
+  return { kernel: 'main', grid: [workgroup * groups], workgroup: [workgroup], args };
+}
+
+/** `options`: `mcpu`, and the feature lists `only` and `without`. */
+export function generate(seed, options) {
+  const module = new ModuleWriter(seed, options);
+  const { random, features, generation, workgroup } = module;
+  const passable = ({ element, count }) => [8, 16, 32, 64].includes(element.bits) && count !== 5;
+  const types = random.list(random.below(6), () => module.anyType()).filter(passable);
+  const scalars = types.map((type, index) => parameter(type, `a${index}`, true));
+  if (features.has('calls')) addCallees(module);
+  writeKernel(module, scalars);
+  const needsHsa = features.has('flat') || features.has('calls');
+  const table = random.list(TABLE_WORDS, () => `i32 ${random.word() | 0}`).join(', ');
+  const globals = [
+    `target triple = "${generation >= Generation.Gfx7 && (needsHsa || random.chance(0.7)) ? 'amdgcn-amd-amdhsa' : 'amdgcn--'}"`,
+    `@table = internal addrspace(4) constant [${TABLE_WORDS} x i32] [${table}]`,
+    `@lds = internal addrspace(3) global [${workgroup * AREA_BYTES} x i8] undef, align 16`,
+    `@exchange = internal addrspace(3) global [${workgroup} x i32] undef`,
+    ...module.declarations,
+  ];
+  return { globals, functions: module.functions, launch: launchOf(module, scalars), features: [...features] };
+}

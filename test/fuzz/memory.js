@@ -1,0 +1,151 @@
+// Memory operations, without races. Every pointer in the pool names an area of integers that its work-item has alone.
+import { GCN_LAYOUT } from '../../lib/ir/layout.ts';
+import { arrayType, F32, F64, I1, I32, I64, I8, pointerType, structType, TypeKind, VOID } from '../../lib/ir/types.ts';
+import { int32, isInteger, isNumeric, typed } from './writer.js';
+
+export const AREA_BYTES = 64;
+export const TABLE_WORDS = 32;
+/** The buffer that all work-items change has 16 bytes for each of these, which commute with themselves. */
+export const SHARED_ATOMICS = ['add', 'and', 'or', 'xor', 'min', 'max', 'umin', 'umax'];
+
+const ATOMICS = [...SHARED_ATOMICS, 'xchg', 'sub', 'nand', 'uinc_wrap', 'udec_wrap', 'usub_cond', 'usub_sat'];
+const ORDERINGS = ['monotonic', 'seq_cst', 'syncscope("agent") acq_rel', 'syncscope("workgroup") monotonic'];
+const FALSE = { type: I1, name: 'false', uniform: true };
+const PRIVATE_POINTER = pointerType(5);
+
+const isPointer = (type) => type.kind === TypeKind.Pointer;
+const fitsArea = (type) => isInteger(type) && type.element.bits % 8 === 0 && type.bits <= 4 * AREA_BYTES;
+
+function area(w, fits = isPointer) {
+  w.uniformOnly &&= w.pool.some(({ type, uniform }) => uniform && fits(type));
+  return w.existing(fits);
+}
+
+function place(w, alignment, fits) {
+  const pointer = w.offset(area(w, fits), w.index(AREA_BYTES / 2, alignment));
+  return Object.assign(pointer, { uniform: false });
+}
+
+function access(w) {
+  const type = w.type(fitsArea);
+  const alignment = w.random.pick([1, 2, 4, 4, 4, 8, 16]);
+  const qualifier = w.random.chance(0.1) ? 'volatile ' : '';
+  if (w.random.chance(0.5)) return w.load(type, place(w, alignment), alignment, qualifier);
+  w.store(w.valueOrConstant(type), place(w, alignment), alignment, qualifier);
+}
+
+/** Neighbours, for the passes that merge accesses. */
+function run(w) {
+  const type = w.type((type) => fitsArea(type) && [8, 16, 32, 64].includes(type.bits));
+  const size = type.bits / 8;
+  const base = place(w, 16);
+  for (let i = w.random.between(2, 5); i > 0; i--) {
+    const at = w.random.below(4) * size;
+    const pointer = w.offset(base, int32(at));
+    if (w.random.chance(0.5)) w.share(w.load(type, pointer, Math.min(16, at & -at || 16)));
+    else w.store(w.valueOrConstant(type), pointer, Math.min(16, at & -at || 16));
+  }
+}
+
+function pointerChoice(w) {
+  const pointer = area(w);
+  if (w.has('flat') && w.random.chance(0.5)) return w.cast('addrspacecast', pointer, pointerType(0));
+  return w.select(w.condition(), pointer, area(w, (type) => type === pointer.type));
+}
+
+export function copy(w, name, to, from, length) {
+  w.intrinsic(name, [to.type, from.type, length.type], VOID, [to, from, length, FALSE]);
+}
+
+function blockOperation(w) {
+  const length = w.index(AREA_BYTES / 2);
+  const to = place(w, 1);
+  const kind = w.random.below(3);
+  if (kind === 0) w.intrinsic('memset', [to.type, I32], VOID, [to, w.valueOrConstant(I8), length, FALSE]);
+  else if (kind === 1) copy(w, 'memmove', to, place(w, 1), length);
+  else copy(w, 'memcpy', to, w.offset(w.in, w.index(256)), length);
+}
+
+const atomicType = (w) => w.random.weighted([[6, I32], [3, I64], [1, w.type((type) => isInteger(type) && !type.count && [8, 16, 32].includes(type.bits))]]);
+
+function atomic(w) {
+  const type = atomicType(w);
+  const pointer = place(w, type.bits / 8);
+  const ordering = w.random.pick(ORDERINGS);
+  const value = w.valueOrConstant(type);
+  if (w.random.chance(0.75)) {
+    const old = w.temporary(type, `atomicrmw ${w.random.pick(ATOMICS)} ${typed(pointer)}, ${typed(value)} ${ordering}`, [pointer, value]);
+    return w.random.chance(0.7) ? old : undefined;
+  }
+  const expected = w.select(w.condition(), w.load(type, pointer, type.bits / 8), w.value(type));
+  const text = `cmpxchg ${[pointer, expected, value].map(typed).join(', ')} ${ordering} monotonic`;
+  const result = w.temporary(structType([type, I1]), text, [pointer, value]);
+  w.share(w.temporary(I1, `extractvalue ${typed(result)}, 1`, [result]));
+  return w.temporary(type, `extractvalue ${typed(result)}, 0`, [result]);
+}
+
+function floatAtomic(w) {
+  const type = w.random.pick([F32, F64]);
+  const size = type.bits / 8;
+  const pointer = place(w, size);
+  w.store(w.settled(w.value(type)), pointer, size);
+  const value = w.value(type);
+  w.temporary(type, `atomicrmw ${w.random.pick(['fadd', 'fsub', 'fmax', 'fmin'])} ${typed(pointer)}, ${typed(value)} monotonic`, [value]);
+  const result = w.load(type, pointer, size);
+  w.store(w.settled(result), pointer, size);
+  return result;
+}
+
+function sharedAtomic(w) {
+  if (!w.shared) return;
+  const index = w.random.below(SHARED_ATOMICS.length);
+  const value = w.value(w.random.pick([I32, I64]));
+  const pointer = w.offset(w.shared, int32(16 * index + (value.type === I64 ? 8 : 0)));
+  w.temporary(value.type, `atomicrmw ${SHARED_ATOMICS[index]} ${typed(pointer)}, ${typed(value)} monotonic`, [value]);
+}
+
+function tableLookup(w) {
+  const index = w.index(TABLE_WORDS);
+  const text = `getelementptr inbounds [${TABLE_WORDS} x i32], ptr addrspace(4) @table, i32 0, ${typed(index)}`;
+  return w.load(I32, w.temporary(pointerType(4), text, [index]), 4);
+}
+
+/** An alloca of one type, as front ends make them. It is filled here, so this belongs in the entry block. */
+export function declareVariable(w) {
+  const type = w.type((type) => isNumeric(type) && type.bits <= 128 && type.element.bits % 8 === 0);
+  const count = w.random.pick([1, 1, 2, 4, 8]);
+  const base = w.temporary(PRIVATE_POINTER, `alloca ${(count > 1 ? arrayType(type, count) : type).text}, addrspace(5)`);
+  const variable = { type, count, base };
+  for (let i = 0; i < count; i++) w.store(w.valueOrConstant(type), elementOf(w, variable, int32(i)), GCN_LAYOUT.alignmentOf(type));
+  return variable;
+}
+
+function elementOf(w, { type, count, base }, index) {
+  if (count === 1) return base;
+  return w.temporary(PRIVATE_POINTER, `getelementptr inbounds ${type.text}, ${typed(base)}, ${typed(index)}`, [index]);
+}
+
+function variableAccess(w) {
+  const variable = w.random.pick(w.variables);
+  if (!variable) return undefined;
+  const { type, count } = variable;
+  const pointer = elementOf(w, variable, w.index(count));
+  const alignment = GCN_LAYOUT.alignmentOf(type);
+  if (w.random.chance(0.5)) return Object.assign(w.load(type, pointer, alignment), { uniform: false });
+  w.store(w.valueOrConstant(type), pointer, alignment);
+}
+
+// prettier-ignore
+export const MEMORY_OPERATIONS = [
+  [4,   undefined, (w) => w.input(w.module.anyType())],
+  [1,   'memory',  tableLookup],
+  [9,   'memory',  access],
+  [2,   'memory',  run],
+  [3,   'memory',  pointerChoice],
+  [1,   'memory',  blockOperation],
+  [8,   'allocas', variableAccess],
+  [3,   'atomics', atomic],
+  [0.5, 'atomics', (w) => (w.has('floats') ? floatAtomic(w) : undefined)],
+  [1,   'atomics', sharedAtomic],
+  [0.3, 'atomics', (w) => w.do(`fence ${w.random.pick(['seq_cst', 'syncscope("workgroup") release', 'syncscope("agent") acquire'])}`)],
+];
