@@ -1,6 +1,7 @@
 // Copies the bodies of callees into a function of parsed IR. The new blocks come last, and are left untidied.
 import { Builder } from '../../ir/builder.ts';
 import { int32, undef } from '../../ir/constants.ts';
+import { copyFunction } from '../../ir/copy.ts';
 import { terminate } from '../../ir/edges.ts';
 import { Flag } from '../../ir/flags.ts';
 import { calleeOf, type Func } from '../../ir/function.ts';
@@ -126,33 +127,18 @@ function passArgument(builder: Builder, value: Value, attributes: AttributeSet |
   return slot.type === value.type ? slot : builder.append(Op.AddrSpaceCast, value.type, [slot]);
 }
 
+/** Leaves the parameters to be replaced. */
 function copyBlocks(func: Func, source: Func, actual: readonly Value[]): Block[] {
-  const values = new Array<Value>(source.valueCount);
-  source.parameters.forEach((parameter, index) => (values[parameter.id] = actual[index]));
-  const copies = source.blocks.map(() => func.addBlock());
-
-  function copyValue(value: Value, block: Block): Value {
-    const copy = (values[value.id] = func.create(value.op, value.type, value.args));
-    copy.flags = value.flags & ~(Flag.Tail | Flag.MustTail);
-    copy.imm = value.imm;
-    copy.aux = value.aux;
-    copy.at = value.at;
-    copy.detail = value.detail;
-    copy.block = block;
-    return copy;
+  const { parameters, blocks } = copyFunction(source);
+  parameters.forEach((parameter, index) => (parameter.replacement = actual[index]));
+  for (const block of blocks) {
+    block.id = func.blocks.push(block) - 1;
+    block.name = '';
+    for (const value of block.phis.concat(block.body)) {
+      value.id = func.valueCount++;
+      value.name = '';
+      value.flags &= ~(Flag.Tail | Flag.MustTail);
+    }
   }
-
-  for (const block of source.blocks) {
-    const copy = copies[block.id];
-    copy.phis = block.phis.map((phi) => copyValue(phi, copy));
-    copy.body = block.body.map((value) => copyValue(value, copy));
-    copy.predecessors = block.predecessors.map(({ id }) => copies[id]);
-    copy.successors = block.successors.map(({ id }) => copies[id]);
-  }
-  const translate = (operand: Value): Value => (operand.id < 0 ? operand : values[operand.id]);
-  for (const { phis, body } of copies) {
-    for (const phi of phis) phi.args = phi.args.map(translate);
-    for (const value of body) value.args = value.args.map(translate);
-  }
-  return copies;
+  return blocks;
 }
