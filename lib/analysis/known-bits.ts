@@ -250,6 +250,15 @@ export class KnownBits {
       );
   }
 
+  /** The usual case, worth an early exit. */
+  private isUnknown({ id }: Value): boolean {
+    const { facts } = this;
+    const index = id * FIELDS;
+    return (
+      id >= 0 && (index >= facts.length || ((facts[index] | facts[index + HIGH]) === 0 && facts[index + SIGN_BITS] < 2))
+    );
+  }
+
   private commonSignBits(a: Value, b: Value): number {
     const first = this.signBits(a);
     return first === 1 ? 1 : Math.min(first, this.signBits(b));
@@ -257,11 +266,13 @@ export class KnownBits {
 
   /** Each bit of the value is zero where both operands' are. */
   private recordEither(value: Value, a: Value, b: Value): void {
+    if (this.isUnknown(a) || this.isUnknown(b)) return;
     const highZeros = value.type === I64 ? this.highZeros(a) & this.highZeros(b) : 0;
     this.assume(value, this.zeros(a) & this.zeros(b), highZeros, this.commonSignBits(a, b));
   }
 
   private recordSum(value: Value, a: Value, b: Value): void {
+    if (this.isUnknown(a) || this.isUnknown(b)) return;
     const trailing = Math.min(this.trailingZeros(a), this.trailingZeros(b));
     const signBits = this.commonSignBits(a, b) - 1;
     if (value.op === Op.Sub || signBits === 0) return this.recordEnds(value, 0, trailing, signBits);

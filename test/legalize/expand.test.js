@@ -241,13 +241,13 @@ t.test('approximate float operations', async (t) => {
     );
     const draw = () => [roundTo(type, 1 + random.word() / 2 ** 32), random.below(15) - 7];
     within(t, 8, 'PowI', [type, I32], applying(Op.PowI, type), Math.pow, { draw });
-    if (type === F64) continue;
-    const nearZero = () => [roundTo(type, (Number(random.integer(24)) * Math.PI) / 2)];
-    const hardest = () => [roundTo(type, 16367173 * 2 ** 72)];
+    const nearZero = () => [roundTo(type, (Number(random.integer(type === F64 ? 48 : 24)) * Math.PI) / 2)];
+    const hardest = () => [type === F64 ? 6381956970095103 * 2 ** 797 : roundTo(type, 16367173 * 2 ** 72)];
     for (const draw of [undefined, nearZero, hardest]) {
       within(t, 4, 'Sin', [type], applying(Op.Sin, type), Math.sin, { draw });
       within(t, 4, 'Cos', [type], applying(Op.Cos, type), Math.cos, { draw });
     }
+    if (type === F64) continue;
     const power = (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);
     for (const draw of [undefined, normal(type)])
       within(t, 2, 'Pow', [type, type], applying(Op.Pow, type), power, { draw });
@@ -256,5 +256,8 @@ t.test('approximate float operations', async (t) => {
 });
 
 t.test('what has no expansion is refused by name', async (t) => {
-  t.throws(() => compile(KEEPING[2], [F64], applying(Op.Sin, F64)), /llvm.sin of double is not supported on gfx802/);
+  t.throws(
+    () => compile(KEEPING[2], [F64, F64], applying(Op.Pow, F64)),
+    /llvm.pow of double is not supported on gfx802/,
+  );
 });

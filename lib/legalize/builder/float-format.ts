@@ -20,8 +20,8 @@ export const quietNaN = (type: Type): Value =>
 
 /** Bits of the mask of `IsFpClass`. */
 export enum FloatClass {
-  NegativeZero = 1 << 5,
-  PositiveZero = 1 << 6,
-  PositiveInfinity = 1 << 9,
-  All = (1 << 10) - 1,
+  NegativeZero = 0x020,
+  PositiveZero = 0x040,
+  PositiveInfinity = 0x200,
+  All = 0x3ff,
 }

@@ -15,7 +15,7 @@ function divide(b: LegalBuilder, { type, args: [n, d], flags, detail }: Value): 
   const ulps = isLoose ? Infinity : (detail?.ulps ?? 0);
   const inverse = constantInverse(d, ulps);
   if (inverse) return b.fmul(n, inverse);
-  if (isLoose) return type === F64 ? divideDoubleLoosely(b, n, d) : b.fmul(n, b.unary(Op.Rcp, d));
+  if (isLoose) return type === F64 ? divideDoubleLoosely(b, n, d) : timesEstimate(b, n, d);
   if (type === F16) return divideHalf(b, n, d);
   if (type === F64) return divideDouble(b, n, d);
   if (ulps >= 1 && n.op === Op.Constant && Math.abs(floatValue(n)) === 1) {
@@ -33,6 +33,13 @@ function constantInverse(d: Value, ulps: number): Value | undefined {
   if (!(magnitude >= smallestNormal && 1 / magnitude >= smallestNormal)) return undefined;
   const fraction = d.type === F64 ? d.imm | (d.aux << 12) : d.imm << (d.type === F32 ? 9 : 22);
   return fraction === 0 || ulps >= 1.5 ? float(d.type, 1 / floatValue(d)) : undefined;
+}
+
+/** 2.5 ulp, where the divisor and its reciprocal are normal. A root that may be approximate joins the reciprocal. */
+function timesEstimate(b: LegalBuilder, n: Value, d: Value): Value {
+  const isRoot = d.op === Op.NativeSqrt && (d.flags & Flag.Approximate) !== 0;
+  const inverse = isRoot ? b.unary(Op.Rsq, d.args[0]) : b.unary(Op.Rcp, d);
+  return b.fmul(n, inverse);
 }
 
 /** 1 ulp. `Rcp` flushes denormals, so where they count it gets the mantissa alone. */

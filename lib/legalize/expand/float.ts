@@ -10,8 +10,13 @@ import type { LegalBuilder } from '../builder/index.ts';
 import type { Rules } from '../builder/rule.ts';
 
 /** The word that holds the sign: in bit 15 for a half, else in bit 31. */
-function signWord(b: LegalBuilder, x: Value): Value {
+export function signWord(b: LegalBuilder, x: Value): Value {
   return x.type === F64 ? b.high(x) : b.convert(x.type === F32 ? Op.Bitcast : Op.HalfToBits, x, I32);
+}
+
+export function withSignWord(b: LegalBuilder, x: Value, word: Value): Value {
+  if (x.type === F64) return b.join(b.low(x), word, F64);
+  return b.convert(x.type === F32 ? Op.Bitcast : Op.HalfFromBits, word, x.type);
 }
 
 function copySign(b: LegalBuilder, { type, args: [x, y] }: Value): Value {
@@ -19,9 +24,7 @@ function copySign(b: LegalBuilder, { type, args: [x, y] }: Value): Value {
   const sign = signWord(b, y);
   if (sign.op === Op.Constant) return sign.imm & ~magnitudeBits ? b.fneg(b.fabs(x)) : b.fabs(x);
   const magnitude = x.op === Op.FAbs || x.op === Op.FNeg ? x.args[0] : x;
-  const word = b.bfi(magnitudeBits, signWord(b, magnitude), sign);
-  if (type === F64) return b.join(b.low(magnitude), word, F64);
-  return b.convert(type === F32 ? Op.Bitcast : Op.HalfFromBits, word, type);
+  return withSignWord(b, magnitude, b.bfi(magnitudeBits, signWord(b, magnitude), sign));
 }
 
 export function multiplyAdd(b: LegalBuilder, { type, args, flags }: Value): Value {

@@ -3,7 +3,6 @@ import { IntPredicate } from '../../ir/flags.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, I32, I64 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
-import { isSplit } from '../builder/fold/match.ts';
 import type { LegalBuilder } from '../builder/index.ts';
 import { operand } from '../builder/operations.ts';
 import type { Rules } from '../builder/rule.ts';
@@ -28,16 +27,8 @@ function extend(b: LegalBuilder, { op, type, args }: Value): Value {
 
 function truncate(b: LegalBuilder, { type, args }: Value): Value {
   if (args[0].type === type) return args[0];
-  const low = args[0].type === I64 ? lowWordAlone(b, args[0], 3) : args[0];
+  const low = b.low(args[0]);
   return type === I1 ? b.ne(b.and(low, 1), 0) : low;
-}
-
-/** Where nothing else wants the high word, redoing a sum in 32 bits lets the wide one die. */
-function lowWordAlone(b: LegalBuilder, x: Value, depth: number): Value {
-  const { op, args } = x;
-  if (op === Op.MulWideU || op === Op.MulWideS) return b.mul(args[0], args[1]);
-  if (depth === 0 || (op !== Op.Add && op !== Op.Sub) || !(isSplit(args[0]) || isSplit(args[1]))) return b.low(x);
-  return b.binary(op, lowWordAlone(b, args[0], depth - 1), lowWordAlone(b, args[1], depth - 1));
 }
 
 const wideProduct = (b: LegalBuilder, x: Value, y: Value): Value => b.emit(Op.MulWideU, I64, [x, y]);

@@ -9,7 +9,7 @@ import { mayBeDenormal, scaleIf } from './float-steps.ts';
 
 function squareRoot(b: LegalBuilder, { type, args: [x], flags, detail }: Value): Value {
   if (type === F64) return doubleRoot(b, x);
-  if (flags & Flag.Approximate) return b.unary(Op.NativeSqrt, x);
+  if (flags & Flag.Approximate) return b.unary(Op.NativeSqrt, x, Flag.Approximate);
   return (detail?.ulps ?? 0) >= 1 ? estimatedRoot(b, x) : floatRoot(b, x);
 }
 

@@ -31,12 +31,19 @@ function splatOf(value: Value): Value | undefined {
 export function targetChoices(source: Func, target: Target): Choice {
   const implied = target.fastMath | (target.contract === 'fast' ? Flag.Contract : 0);
   const has = (value: Value, flags: number): boolean => ((value.flags | implied) & flags) !== 0;
-  const isProduct = (value: Value): boolean => value.op === Op.FMul && has(value, Flag.Contract);
+  const isProduct = (value: Value): boolean =>
+    value.op === Op.FNeg ? isProduct(value.args[0]) : value.op === Op.FMul && has(value, Flag.Contract);
+  const isLooseRoot = (value: Value): boolean =>
+    [Op.Sqrt, Op.NativeSqrt].includes(operationOf(value)) && has(value, Flag.Approximate);
   const operations = new Map<string, Operation>();
 
   /** The operands that the compiler may merge into `value`. */
   const merges = (value: Value, operand: Value): boolean =>
-    (value.op === Op.FAdd || value.op === Op.FSub) && has(value, Flag.Contract) && isProduct(operand);
+    value.op === Op.FDiv
+      ? has(value, Flag.AllowReciprocal | Flag.Approximate) && isLooseRoot(operand)
+      : value.op === Op.FNeg
+        ? isProduct(operand)
+        : (value.op === Op.FAdd || value.op === Op.FSub) && has(value, Flag.Contract) && isProduct(operand);
 
   function isOpen(value: Value): boolean {
     const op = operationOf(value);

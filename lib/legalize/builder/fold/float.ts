@@ -1,12 +1,13 @@
-import { floatValue } from '../../../ir/constants.ts';
+import { floatValue, isInteger } from '../../../ir/constants.ts';
 import { Flag } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
-import { F16, TypeKind } from '../../../ir/types.ts';
+import { F16, F32, TypeKind } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
 import { isCanonical, isNeverSignalling } from '../float-facts.ts';
 import { fusesMultiplyAdd } from '../fusing.ts';
 import type { LegalBuilder } from '../index.ts';
 import type { Rules } from '../rule.ts';
+import { isSelectOfConstants } from './match.ts';
 
 /** NaN for anything but a scalar constant. */
 const numberOf = (value: Value): number =>
@@ -61,9 +62,24 @@ function foldProduct(b: LegalBuilder, { args, flags }: Value): Value | undefined
   const x = args[0];
   const y = args[1];
   if (x.op === Op.FNeg && negatesFreely(y)) return b.fmul(x.args[0], b.fneg(y), flags);
+  if (!(flags & Flag.Contract && fusesMultiplyAdd(x.type, b.target))) {
+    const scaled = formLdexp(b, x, y) ?? formLdexp(b, y, x);
+    if (scaled) return scaled;
+  }
   const factor = numberOf(y);
   if (Math.abs(factor) !== 1 || !passesThrough(b, x)) return undefined;
   return factor > 0 ? x : b.fneg(x);
+}
+
+/** A choice between two small exponents needs no literal, where one between two powers of two does. */
+function formLdexp(b: LegalBuilder, x: Value, factor: Value): Value | undefined {
+  const isDouble = factor.op === Op.Join && isInteger(factor.args[0], 0);
+  const choice = isDouble ? factor.args[1] : factor;
+  if (!isSelectOfConstants(choice) || (!isDouble && factor.type !== F32)) return undefined;
+  const [yes, no] = [1, 2].map((i) => choice.args[i].imm / 2 ** (isDouble ? 20 : 23) - (isDouble ? 1023 : 127));
+  const isUsable = (exponent: number): boolean =>
+    Number.isInteger(exponent) && (isDouble ? Math.abs(exponent) < 1023 : exponent >= -16 && exponent <= 64);
+  return isUsable(yes) && isUsable(no) ? b.ldexp(x, b.select(choice.args[0], yes, no)) : undefined;
 }
 
 function foldFma(b: LegalBuilder, { args, flags }: Value): Value | undefined {

@@ -35,6 +35,7 @@ function foldShift(b: LegalBuilder, { op, type, args }: Value): Value | undefine
 
 function foldLeft(b: LegalBuilder, x: Value, count: number): Value | undefined {
   if (x.op === Op.ZExt) return b.select(x.args[0], 1 << count, 0);
+  if (isField(x, Op.Ubfe) && x.args[1].imm === count) return b.and(x.args[0], lowMask(x.args[2].imm) << count);
   const undoes = (x.op === Op.LShr || x.op === Op.AShr) && isInteger(x.args[1], count);
   return undoes ? b.and(x.args[0], -1 << count) : undefined;
 }
