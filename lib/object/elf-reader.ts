@@ -46,6 +46,8 @@ function stringAt(table: Uint8Array, offset: number): string {
 interface RawSection extends Section {
   readonly link: number;
   readonly info: number;
+  /** What a symbol table holds, once it has been read. */
+  symbols?: ObjectSymbol[];
 }
 
 function sectionAt(sections: readonly RawSection[], index: number): RawSection {
@@ -55,6 +57,8 @@ function sectionAt(sections: readonly RawSection[], index: number): RawSection {
 
 function readSections(file: Uint8Array, formats: RecordFormats, table: Uint8Array, namesIndex: number): RawSection[] {
   const records = formats.section.read(table);
+  const stored = records.reduce((sum, field) => sum + (field('type') === SectionType.Nobits ? 0 : Math.abs(field('size'))), 0);
+  if (stored > file.length) throw damaged('its sections are larger than the file');
   const sections = records.map((field, index): RawSection => {
     const isZeros = field('type') === SectionType.Nobits;
     const [address, size, alignment] = [field('address'), field('size'), field('alignment')];
@@ -85,7 +89,7 @@ const isContent = (section: Section): boolean => CONTENT_TYPES.includes(section.
 /** By their index in the table. */
 function readSymbols(formats: RecordFormats, sections: readonly RawSection[], table: RawSection): ObjectSymbol[] {
   const names = sectionAt(sections, table.link).bytes;
-  return formats.symbol.read(table.bytes).map((field) => {
+  return table.symbols ??= formats.symbol.read(table.bytes).map((field) => {
     const index = field('section');
     const section = index === 0 || index >= SHN_AMDGPU_LDS ? undefined : sectionAt(sections, index);
     const type = field('info') & 15;
@@ -121,7 +125,9 @@ function readRelocations(
 ): void {
   const symbols = readSymbols(formats, sections, sectionAt(sections, table.link));
   const loaded = sections.filter((section) => isContent(section) && section.flags & SectionFlag.Alloc);
-  for (const field of formats.relocation.read(table.bytes)) {
+  const isShort = table.type === SectionType.Rel;
+  const addends = isShort ? [] : formats.relocation.read(table.bytes);
+  for (const [index, field] of (isShort ? formats.shortRelocation.read(table.bytes) : addends).entries()) {
     const place = field('offset');
     const type = field('type');
     if (type === 0) continue;
@@ -132,8 +138,10 @@ function readRelocations(
     if (!(type in RelocationType)) throw new InputError(`relocation type ${type} is not supported`);
     if (!section || !symbol) throw damaged(`a relocation in ${table.name} has no place or no symbol`);
     const offset = place - section.address;
-    slice(section.bytes, offset, relocationSize(type), `a relocation in ${table.name}`);
-    section.relocations.push({ offset, type, symbol: symbol.name, addend: field('addend') });
+    const bytes = slice(section.bytes, offset, relocationSize(type), `a relocation in ${table.name}`);
+ const addend = isShort ? readInteger(bytes, 0, bytes.length, true) : addends[index]('addend');
+ if (isShort) bytes.fill(0);
+    section.relocations.push({ offset, type, symbol: symbol.name, addend });
   }
 }
 
@@ -173,9 +181,9 @@ export function readElf(file: Uint8Array): ObjectFile {
   const table = slice(file, header('shoff'), header('shnum') * formats.section.size, 'its list of sections');
   const sections = readSections(file, formats, table, header('shstrndx'));
   for (const section of sections) {
-    if (section.type === SectionType.Rel) throw new InputError('relocations without addends are not supported');
+    const isRelocations = section.type === SectionType.Rela || section.type === SectionType.Rel;
     // In a shared object, those with a target are the linker's own, already applied.
-    if (section.type === SectionType.Rela && !(linked && section.info > 0))
+    if (isRelocations && !(linked && section.info > 0))
       readRelocations(formats, sections, section, linked);
   }
   return {

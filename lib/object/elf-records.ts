@@ -85,6 +85,8 @@ export function recordFormats(addressSize: 4 | 8) {
       ? format([['name', 4], ['info', 1], ['other', 1], ['section', 2], ['value', ADDRESS], ['size', ADDRESS]])
       : format([['name', 4], ['value', ADDRESS], ['size', ADDRESS], ['info', 1], ['other', 1], ['section', 2]]),
     relocation: format([['offset', ADDRESS], ['type', isWide ? 4 : 1], ['symbol', isWide ? 4 : 3], ['addend', ADDRESS]]),
+    /** The addend is in the bytes to be relocated. LLVM writes these for targets other than HSA. */
+    shortRelocation: format([['offset', ADDRESS], ['type', isWide ? 4 : 1], ['symbol', isWide ? 4 : 3]]),
     note: format([['nameSize', 4], ['size', 4], ['type', 4]]),
     /** Only ELF64 files are linked. */
     segment: format([

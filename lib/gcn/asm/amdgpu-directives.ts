@@ -110,7 +110,10 @@ const kernel: Directive = (context) => {
 
 const metadata: Directive = ({ at, lexer, program }) => {
   if (program.metadata) throw errorAtToken(at, 'the metadata is given twice');
-  program.metadata = encodeMetadata(parseMetadata(lexer.takeBlock('.end_amdgpu_metadata'), at.line + 1));
+  const document = parseMetadata(lexer.takeBlock('.end_amdgpu_metadata'), at.line + 1);
+  program.metadata = encodeMetadata(document);
+  // LLVM 16 tells that it wrote code object 4 only here.
+  if (String(document['amdhsa.version']) === '1,1') program.target.codeObjectVersion = 4;
 };
 
 /** A variable in LDS, which whoever loads the code must place. */

@@ -35,10 +35,7 @@ interface Item {
 }
 
 function declare({
-  name,
-  binding,
-  visibility,
-  type,
+  name, binding, type,
   size,
   section,
   absolute,
@@ -48,7 +45,7 @@ function declare({
   const quoted = printSymbolName(name);
   const lines = [
     binding !== Binding.Local && `.${binding === Binding.Weak ? 'weak' : 'globl'}\t${quoted}`,
-    visibility !== Visibility.Default && `.${Visibility[visibility].toLowerCase()}\t${quoted}`,
+    
     type !== SymbolType.None && type < SYMBOL_TYPES.length && `.type\t${quoted},@${SYMBOL_TYPES[type]}`,
     size > 0 && section && `.size\t${quoted}, ${size}`,
     absolute && `.set\t${quoted}, ${value}`,
@@ -56,6 +53,9 @@ function declare({
   ];
   return lines.map((line) => (line ? `\t${line}\n` : '')).join('');
 }
+
+const restrict = ({ name, visibility }: ObjectSymbol): string =>
+  visibility === Visibility.Default ? '' : `\t.${Visibility[visibility].toLowerCase()}\t${printSymbolName(name)}\n`;
 
 class Disassembler {
   /** The names that are shown, each once. Those of descriptors are left to `.amdhsa_kernel`. */
@@ -151,7 +151,7 @@ class Disassembler {
     const labels = new Map<number, string>();
     for (const symbol of symbols) {
       const descriptor = this.descriptors.get(symbol);
-      if (descriptor) items.set(symbol.value, { size: DESCRIPTOR_SIZE, text: descriptor });
+      if (descriptor) items.set(symbol.value, { size: DESCRIPTOR_SIZE, text: descriptor + declare(symbol) });
       else
         labels.set(
           symbol.value,
@@ -194,6 +194,8 @@ class Disassembler {
     if (target.os === 'amdhsa') text += `\t.amdhsa_code_object_version ${target.codeObjectVersion}\n`;
     for (const symbol of this.symbols.values()) if (!symbol.section) text += declare(symbol);
     text += object.sections.map((section) => this.printSection(section)).join('');
+    // Last, since a descriptor would take on the visibility that its kernel has by then.
+    text += [...this.symbols.values()].map(restrict).join('');
     return object.metadata ? text + printMetadata(decodeMetadata(object.metadata)) : text;
   }
 }
@@ -214,10 +216,12 @@ function printData({ bytes, type, flags }: Section, start: number, end: number):
   return text;
 }
 
-/** `waveSize` is for code that has no descriptor to tell it. */
-export function disassemble(object: ObjectFile, waveSize?: 32 | 64): string {
+/** The target's wave size is for code that has no descriptor to tell it. */
+export function disassemble(object: ObjectFile, given?: Target): string {
   const target = targetOfObject(object);
   if (target.isR600) throw new InputError(`disassembling is not supported on ${target.name}`);
-  if (waveSize && target.generation >= Generation.Gfx10) target.waveSize = waveSize;
+  if (given && given.processor !== target.processor) throw new InputError(`the object is for ${target.name}, not ${given.name}`);
+  target.waveSize = given?.waveSize ?? target.waveSize;
+  target.symbolicImmediates = given?.symbolicImmediates ?? false;
   return new Disassembler(object, target).print();
 }

@@ -6,6 +6,7 @@ import { targetOfAssembly, waveSizesOf } from './amdgpu-directives.ts';
 import { Assembler } from './assembler.ts';
 
 export { disassemble } from './disassembler.ts';
+export { targetOfAssembly };
 
 /** The target may be left out if the text names it. Where both are there, they must agree on the processor. */
 export function assemble(text: string, given?: Target): ObjectFile {

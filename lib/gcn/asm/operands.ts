@@ -64,6 +64,8 @@ function parseRegister(parser: ExpressionParser, written: WrittenOperand): Opera
   const [, bankName, digits, half] = (named ? undefined : NUMBERED.exec(at.text)) ?? [];
   const bank = BANKS.get(bankName);
   if (!named && (!bank || (!digits && lexer.peek().text !== '['))) return undefined;
+  // A symbol may be named like a register, but then a relocation follows it.
+  if (lexer.peek().text === '@') return undefined;
   lexer.next();
   if (!bank) return named;
   const [base, count] = bank;

@@ -9,7 +9,7 @@ import { DataType, Format, ImmediateKind, is16Bit, is64Bit, isFloat, isSalu, typ
 import { isAvailable } from './opcodes.ts';
 import { Bank, type Operand, OperandKind, Register } from './operand.ts';
 import { encodingOf, hasLongForm, isDpp8, isInRegisters, isMaskSource, isShortValu, literalIndex } from './shape.ts';
-import { resultCount, sourceCount, vsrc1Index } from './shape.ts';
+import { isFixedLiteral, resultCount, sourceCount, vsrc1Index } from './shape.ts';
 
 const { Gfx8, Gfx9, Gfx10, Gfx11 } = Generation;
 const { Neg, Abs, OpSel, OpSelHi, Sext, Clamp, OutputScale } = AluModifier;
@@ -25,7 +25,7 @@ const mayBe = (operand: Operand, register: Register): boolean =>
 function isLiteral(instruction: Instruction, index: number, generation: Generation): boolean {
   const { opcode, uses } = instruction;
   if (uses[index].kind !== OperandKind.Constant) return uses[index].kind === OperandKind.Symbol;
-  if (opcode.traits & Trait.TakesLiteral && index === literalIndex(opcode)) return true;
+  if (isFixedLiteral(opcode, index)) return true;
   return !isInlineConstant(uses[index], sourceType(instruction, index), generation);
 }
 
@@ -143,7 +143,7 @@ function allowedModifiers({ opcode, form }: Instruction, format: Format, generat
   const long = longModifiers(opcode, generation);
   const signs = long & (3 * (Neg | Abs));
   if (form === Form.Dpp) return signs | halves;
-  const extensions = (isFloat(opcode.useTypes[0]) ? 0 : Sext) | (isFloat(opcode.useTypes[1]) ? 0 : Sext << 1);
+  const extensions = (signs & Neg ? 0 : Sext) | (signs & (Neg << 1) ? 0 : Sext << 1);
   if (generation < Gfx9) return signs | extensions | Clamp;
   return signs | extensions | (format === Format.Vopc ? 0 : Clamp | (long & OutputScale));
 }

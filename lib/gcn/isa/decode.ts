@@ -11,7 +11,7 @@ import { ALL_OPCODES, isAvailable } from './opcodes.ts';
 import { OFF, type Operand, Register, register } from './operand.ts';
 import { registerOfCode } from './registers.ts';
 import { addHiddenOperands, bufferAddressSize, hasLongForm, imageAddressSize, imageDataSize } from './shape.ts';
-import { isAtomic, isMaskSource, isShortValu, literalIndex, resultCount, smemBaseSize, sourceCount } from './shape.ts';
+import { isAtomic, isMaskSource, isShortValu,  isFixedLiteral, resultCount, smemBaseSize, sourceCount } from './shape.ts';
 
 export interface Decoded {
   readonly instruction: Instruction;
@@ -154,7 +154,10 @@ class Reader {
       else if (count > 0) uses.push(this.register(this.get(SOP.sdst), 1));
       return;
     }
-    for (let index = 0; index < count; index++) uses.push(this.source(instruction, index, this.get(SOP.ssrc[index])));
+    for (let index = 0; index < count; index++) {
+      const code = isFixedLiteral(opcode, index) ? LITERAL_CODE : this.get(SOP.ssrc[Math.min(index, 1)]);
+      uses.push(this.source(instruction, index, code));
+    }
     if (opcode.immediateKind !== ImmediateKind.None) instruction.immediate = this.get(SOP.ssrc[count]);
   }
 
@@ -175,8 +178,7 @@ class Reader {
       else defs.push(this.register(this.withoutHalf(instruction, 3, type, bank + vdst), this.sizeOf(type)));
     }
     for (let index = 0; index < sourceCount(opcode); index++) {
-      const isLiteral = opcode.traits & Trait.TakesLiteral && index === literalIndex(opcode);
-      const code = isLiteral ? LITERAL_CODE : index === 0 ? src0 : src1;
+      const code = isFixedLiteral(opcode, index) ? LITERAL_CODE : index === 0 ? src0 : src1;
       if (isMaskSource(opcode, index)) uses.push(vcc);
       else
         uses.push(this.source(instruction, index, this.withoutHalf(instruction, index, opcode.useTypes[index], code)));

@@ -89,7 +89,8 @@ function putScalarAlu(instruction: Instruction, format: Format): void {
     return;
   }
   const count = sourceCount(opcode);
-  for (let index = 0; index < count; index++) put(SOP.ssrc[index], sourceCode(instruction, index));
+  if (count > 0) put(SOP.ssrc[0], sourceCode(instruction, 0));
+  if (count > 1) put(SOP.ssrc[1], secondSourceCode(instruction));
   if (opcode.immediateKind !== ImmediateKind.None) put(SOP.ssrc[count], instruction.immediate);
 }
 
@@ -141,7 +142,7 @@ function dppWord({ form, immediate, modifiers, uses }: Instruction, isShort: boo
 }
 
 /** Also notes the literal of v_madak and its kind. */
-function vsrc1Code(instruction: Instruction): number {
+function secondSourceCode(instruction: Instruction): number {
   const { opcode, uses } = instruction;
   if (opcode.traits & Trait.TakesLiteral) useLiteral(uses[literalIndex(opcode)], DataType.B32);
   return opcode.format === Format.Vop1 ? 0 : sourceCode(instruction, vsrc1Index(opcode));
@@ -151,7 +152,7 @@ function putShortValu(instruction: Instruction, format: Format): void {
   const { defs, uses, form, modifiers } = instruction;
   if (uses.length === 0) return;
   const src0 = sourceCode(instruction, 0);
-  const src1 = vsrc1Code(instruction);
+  const src1 = secondSourceCode(instruction);
   if (format !== Format.Vopc) put(VOP.vdst, codeOf(defs[0]) | halfOf(modifiers, 3));
   if (format !== Format.Vop1) put(VOP.vsrc1, src1 | halfOf(modifiers, vsrc1Index(instruction.opcode)));
   if (form === Form.Native) put(VOP.src0, src0 | halfOf(modifiers, 0));
@@ -196,7 +197,7 @@ function putDual(x: Instruction, y: Instruction): void {
     const half = index === 0 ? x : y;
     put(VOPD.op[index], half.opcode.dualNumber);
     put(VOPD.src0[index], sourceCode(half, 0));
-    put(VOPD.vsrc1[index], vsrc1Code(half));
+    put(VOPD.vsrc1[index],  secondSourceCode(half));
   }
 }
 

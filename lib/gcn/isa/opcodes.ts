@@ -7,6 +7,7 @@ import { SMEM, SOPC, SOPK, SOPP } from './table/control.ts';
 import { MIMG } from './table/image.ts';
 import { DS, DS_ATOMICS, DS_PAIRS, DS_SWIZZLE } from './table/lds.ts';
 import { BUFFER, BUFFER_ONLY, FLAT, GLOBAL, GLOBAL_ONLY, SCRATCH } from './table/memory.ts';
+import { SCALAR_FLOAT } from './table/scalar-float.ts';
 import { SOP1, SOP2 } from './table/scalar.ts';
 import { VOP1 } from './table/vop1.ts';
 import { VOP2, VOP2_OR_VOP3 } from './table/vop2.ts';
@@ -16,7 +17,7 @@ export { latencyOf } from './latency.ts';
 
 // prettier-ignore
 export const ALL_OPCODES = [
-  ...SOP1, ...SOP2, ...SOPC, ...SOPK, ...SOPP, ...SMEM,
+  ...SOP1, ...SOP2, ...SOPC, ...SOPK, ...SOPP, ...SCALAR_FLOAT, ...SMEM,
   ...VOP1, ...VOP2, ...VOP2_OR_VOP3, ...VOP3, ...VOP3P,
   ...INTEGER_COMPARES, ...ORDERED_COMPARES, ...UNORDERED_COMPARES, ...CLASS_TESTS,
   ...DS, ...DS_PAIRS, ...DS_SWIZZLE, ...DS_ATOMICS,

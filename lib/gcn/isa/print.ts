@@ -10,7 +10,7 @@ import { DataType, Format, ImmediateKind, is16Bit, type Opcode, Trait } from './
 import { Bank, OFF, type Operand, OperandKind, Register } from './operand.ts';
 import { registerName } from './registers.ts';
 import { DIMENSIONS, hasLongForm, isDpp8, isShortValu, literalIndex, resultCount } from './shape.ts';
-import { selectCount, sourceCount } from './shape.ts';
+import { isMaskSource, selectCount, sourceCount } from './shape.ts';
 
 type Label = (block: number) => string;
 
@@ -129,6 +129,8 @@ function printSelects({ opcode, modifiers, form }: Instruction, generation: Gene
   if (opcode.format !== Format.Vop3p) {
     if (opSel === 0 || (isShortValu(opcode.formats[generation]) && form !== Form.Long && form < Form.LongDpp))
       return '';
+    // llvm-mc takes the halves of v_cndmask_b16 with DPP only from its registers.
+    if (form >= Form.LongDpp && isMaskSource(opcode, 2)) return '';
     const sources = selectCount(opcode);
     if (opcode.traits & (Trait.SelectsLanes | Trait.WritesExec)) return printList('op_sel', opSel, sources);
     return printList('op_sel', (opSel & 7) | ((opSel >> RESULT) << sources), sources + 1);
@@ -196,7 +198,7 @@ function printScalarAlu(instruction: Instruction, target: Target, label: Label):
   let text = defs.length > 0 ? printOperand(defs[0], target) : '';
   for (let index = 0, count = shownSources(instruction); index < count; index++) {
     // llvm-mc takes the literal of s_setreg_imm32_b32 only as an integer.
-    const isInteger = opcode.traits & Trait.TakesLiteral && uses[index].kind === OperandKind.Constant;
+    const isInteger = opcode.traits & Trait.TakesLiteral && index === literalIndex(opcode) && uses[index].kind === OperandKind.Constant;
     const operand = isInteger ? printImmediate(ImmediateKind.Count, uses[index].low >>> 0, target.generation) : printOperand(uses[index], target, opcode.useTypes[index]);
     text += text ? `, ${operand}` : operand;
   }

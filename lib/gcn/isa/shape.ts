@@ -48,6 +48,9 @@ export const hasLongForm = ({ traits }: Opcode): boolean => (traits & (Trait.NoL
 export const literalIndex = ({ traits, useTypes }: Opcode): number =>
   useTypes.length === 1 ? 0 : traits & Trait.Commutes ? 2 : 1;
 
+export const isFixedLiteral = (opcode: Opcode, index: number): boolean =>
+  (opcode.traits & Trait.TakesLiteral) !== 0 && index === literalIndex(opcode);
+
 /** Which use goes into a short encoding's VSRC1. */
 export const vsrc1Index = (opcode: Opcode): number =>
   opcode.traits & Trait.TakesLiteral ? 3 - literalIndex(opcode) : 1;
