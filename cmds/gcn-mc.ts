@@ -66,7 +66,11 @@ main(
       const output = within(new Source(inputName(path), text), () => {
         if (text === undefined) {
           const object = readElf(bytes);
-          return write(object, filetype ?? 'asm', targetOf(flags, () => targetOfObject(object)));
+          return write(
+            object,
+            filetype ?? 'asm',
+            targetOf(flags, () => targetOfObject(object)),
+          );
         }
         const target = targetOf(flags, () => targetOfAssembly(text, undefined));
         return write(assemble(text, target), filetype ?? 'obj', target);

@@ -57,7 +57,10 @@ function sectionAt(sections: readonly RawSection[], index: number): RawSection {
 
 function readSections(file: Uint8Array, formats: RecordFormats, table: Uint8Array, namesIndex: number): RawSection[] {
   const records = formats.section.read(table);
-  const stored = records.reduce((sum, field) => sum + (field('type') === SectionType.Nobits ? 0 : Math.abs(field('size'))), 0);
+  const stored = records.reduce(
+    (sum, field) => sum + (field('type') === SectionType.Nobits ? 0 : Math.abs(field('size'))),
+    0,
+  );
   if (stored > file.length) throw damaged('its sections are larger than the file');
   const sections = records.map((field, index): RawSection => {
     const isZeros = field('type') === SectionType.Nobits;
@@ -89,7 +92,7 @@ const isContent = (section: Section): boolean => CONTENT_TYPES.includes(section.
 /** By their index in the table. */
 function readSymbols(formats: RecordFormats, sections: readonly RawSection[], table: RawSection): ObjectSymbol[] {
   const names = sectionAt(sections, table.link).bytes;
-  return table.symbols ??= formats.symbol.read(table.bytes).map((field) => {
+  return (table.symbols ??= formats.symbol.read(table.bytes).map((field) => {
     const index = field('section');
     const section = index === 0 || index >= SHN_AMDGPU_LDS ? undefined : sectionAt(sections, index);
     const type = field('info') & 15;
@@ -114,7 +117,7 @@ function readSymbols(formats: RecordFormats, sections: readonly RawSection[], ta
       binding,
       visibility,
     });
-  });
+  }));
 }
 
 function readRelocations(
@@ -139,8 +142,8 @@ function readRelocations(
     if (!section || !symbol) throw damaged(`a relocation in ${table.name} has no place or no symbol`);
     const offset = place - section.address;
     const bytes = slice(section.bytes, offset, relocationSize(type), `a relocation in ${table.name}`);
- const addend = isShort ? readInteger(bytes, 0, bytes.length, true) : addends[index]('addend');
- if (isShort) bytes.fill(0);
+    const addend = isShort ? readInteger(bytes, 0, bytes.length, true) : addends[index]('addend');
+    if (isShort) bytes.fill(0);
     section.relocations.push({ offset, type, symbol: symbol.name, addend });
   }
 }
@@ -183,8 +186,7 @@ export function readElf(file: Uint8Array): ObjectFile {
   for (const section of sections) {
     const isRelocations = section.type === SectionType.Rela || section.type === SectionType.Rel;
     // In a shared object, those with a target are the linker's own, already applied.
-    if (isRelocations && !(linked && section.info > 0))
-      readRelocations(formats, sections, section, linked);
+    if (isRelocations && !(linked && section.info > 0)) readRelocations(formats, sections, section, linked);
   }
   return {
     flags: header('flags'),

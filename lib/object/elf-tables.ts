@@ -36,7 +36,8 @@ export interface SymbolTable {
   indexOf(name: string): number;
 }
 
-const specialSectionOf = ({ absolute, ldsAlignment }: ObjectSymbol): number => absolute ? SHN_ABS : ldsAlignment ? SHN_AMDGPU_LDS : 0;
+const specialSectionOf = ({ absolute, ldsAlignment }: ObjectSymbol): number =>
+  absolute ? SHN_ABS : ldsAlignment ? SHN_AMDGPU_LDS : 0;
 
 /** `sections` must open the file's list of sections. The locals come first, as ELF demands. */
 export function symbolTable(

@@ -34,18 +34,11 @@ interface Item {
   readonly text: string;
 }
 
-function declare({
-  name, binding, type,
-  size,
-  section,
-  absolute,
-  value,
-  ldsAlignment,
-}: ObjectSymbol): string {
+function declare({ name, binding, type, size, section, absolute, value, ldsAlignment }: ObjectSymbol): string {
   const quoted = printSymbolName(name);
   const lines = [
     binding !== Binding.Local && `.${binding === Binding.Weak ? 'weak' : 'globl'}\t${quoted}`,
-    
+
     type !== SymbolType.None && type < SYMBOL_TYPES.length && `.type\t${quoted},@${SYMBOL_TYPES[type]}`,
     size > 0 && section && `.size\t${quoted}, ${size}`,
     absolute && `.set\t${quoted}, ${value}`,
@@ -220,7 +213,8 @@ function printData({ bytes, type, flags }: Section, start: number, end: number):
 export function disassemble(object: ObjectFile, given?: Target): string {
   const target = targetOfObject(object);
   if (target.isR600) throw new InputError(`disassembling is not supported on ${target.name}`);
-  if (given && given.processor !== target.processor) throw new InputError(`the object is for ${target.name}, not ${given.name}`);
+  if (given && given.processor !== target.processor)
+    throw new InputError(`the object is for ${target.name}, not ${given.name}`);
   target.waveSize = given?.waveSize ?? target.waveSize;
   target.symbolicImmediates = given?.symbolicImmediates ?? false;
   return new Disassembler(object, target).print();

@@ -5,7 +5,18 @@ import { isForcedLiteral, isInlineConstant, literalWord, sourceType } from './co
 import { HIGH_HALF } from './fields.ts';
 import { printDppControl } from './immediates.ts';
 import { AluModifier, Form, type Instruction, SdwaSelect, SdwaUnused } from './instruction.ts';
-import { DataType, Format, ImmediateKind, is16Bit, is64Bit, isFloat, isSalu, type Opcode, registersIn, Trait } from './opcode.ts';
+import {
+  DataType,
+  Format,
+  ImmediateKind,
+  is16Bit,
+  is64Bit,
+  isFloat,
+  isSalu,
+  type Opcode,
+  registersIn,
+  Trait,
+} from './opcode.ts';
 import { isAvailable } from './opcodes.ts';
 import { Bank, type Operand, OperandKind, Register } from './operand.ts';
 import { encodingOf, hasLongForm, isDpp8, isInRegisters, isMaskSource, isShortValu, literalIndex } from './shape.ts';
@@ -39,7 +50,8 @@ function fitsLiteral(constant: Operand, type: DataType, traits: number): boolean
 
 function sourcesFault(instruction: Instruction, { generation, waveSize }: Target): Fault {
   const { opcode, defs, uses, modifiers } = instruction;
-  for (let index = 0; index < opcode.useTypes.length; index++) { const operand = uses[index];
+  for (let index = 0; index < opcode.useTypes.length; index++) {
+    const operand = uses[index];
     const type = sourceType(instruction, index);
     const size = registersIn(type, waveSize);
     const place = `operand ${index + 1}`;
@@ -51,7 +63,7 @@ function sourcesFault(instruction: Instruction, { generation, waveSize }: Target
       if (type === DataType.F64 && modifiers & ((Neg | Abs) << index)) return `${place} cannot have a modifier`;
     }
     if (type === DataType.Wide && !isVector(operand)) return `${place} must be a vector register`;
- if (type === DataType.Mask && !isInRegisters(operand)) return `${place} must be a register`;
+    if (type === DataType.Mask && !isInRegisters(operand)) return `${place} must be a register`;
   }
   if (!(opcode.traits & Trait.Accumulates)) return undefined;
   const old = uses[opcode.useTypes.length - 1];
@@ -83,7 +95,8 @@ function scalarInputs(instruction: Instruction, generation: Generation): { liter
     if (opcode.traits & Trait.ReadsM0) registers.add(`r${Register.M0} 1`);
     for (let index = 0; index < opcode.useTypes.length; index++) {
       const { symbol, register, parts, size } = uses[index];
-      if (isLiteral(half, index, generation)) literals.add(symbol ?? `${literalWord(uses[index], sourceType(half, index))} ${size}`);
+      if (isLiteral(half, index, generation))
+        literals.add(symbol ?? `${literalWord(uses[index], sourceType(half, index))} ${size}`);
       if (!isInRegisters(uses[index]) || isVector(uses[index]) || register === Register.Null) continue;
       // v_writelane reads its lane number from m0 for free.
       if (opcode.traits & Trait.SelectsLanes && register === Register.M0 && index === 1) continue;
@@ -154,7 +167,8 @@ function shortFault(instruction: Instruction, generation: Generation): Fault {
   if (sourceCount(opcode) > 1 && !hasScalarFields && !(opcode.traits & Trait.SelectsLanes)) {
     if (!isVector(uses[vsrc1Index(opcode)])) return `operand ${vsrc1Index(opcode) + 1} must be a vector register`;
   }
-  if (uses.length > 0 && instruction.modifiers & OpSel && !isVector(uses[0])) return 'only a vector register has halves';
+  if (uses.length > 0 && instruction.modifiers & OpSel && !isVector(uses[0]))
+    return 'only a vector register has halves';
   if (generation >= Gfx11 && opcode.defTypes[0] === DataType.PackedF16 && opcode.traits & Trait.Accumulates) {
     if (!isInRegisters(uses[0])) return 'operand 1 must be a register';
   }
@@ -192,7 +206,8 @@ function dppFault({ opcode, form, uses, immediate }: Instruction, generation: Ge
   const isExcluded = opcode.traits & Trait.TakesLiteral || /(mac|fma)_legacy|_div_|pk_fmac/.test(opcode.name);
   if (generation < since || isLateCompare || isExcluded) return 'it has no such DPP form';
   if (!isVector(uses[0])) return 'operand 1 must be a vector register';
-  if (uses.length > 1 && !isVector(uses[1]) && opcode.format !== Format.Vop1) return 'operand 2 must be a vector register';
+  if (uses.length > 1 && !isVector(uses[1]) && opcode.format !== Format.Vop1)
+    return 'operand 2 must be a vector register';
   if (generation < Gfx10 && immediate >> 24) return 'it cannot have fi';
   return isDpp8(form) || printDppControl(immediate & 0x1ff, generation) ? undefined : 'its DPP control is not valid';
 }
@@ -205,7 +220,8 @@ function formFault(instruction: Instruction, generation: Generation): Fault {
   if (form === Form.Long) return !isShort || hasLongForm(opcode) ? undefined : 'it has no _e64 form';
   const isWide = [...opcode.defTypes, ...opcode.useTypes].some((type) => is64Bit(type) || type === DataType.Wide);
   const isSpecial = (opcode.traits & (Trait.CrossLane | Trait.Swaps | Trait.ReadsM0 | Trait.QuarterRate)) !== 0;
-  const isPacked = opcode.format === Format.Vop3p ? opcode.defTypes[0] !== DataType.F32 && !(opcode.traits & Trait.Mixed) : false;
+  const isPacked =
+    opcode.format === Format.Vop3p ? opcode.defTypes[0] !== DataType.F32 && !(opcode.traits & Trait.Mixed) : false;
   const isPlain = opcode.useTypes.length > 0 && !isSpecial && !isPacked;
   if (isWide || !isPlain || (form < Form.LongDpp ? !isShort : !hasLongForm(opcode))) return 'it has no such form';
   return (form === Form.Sdwa ? sdwaFault : dppFault)(instruction, generation);
@@ -251,6 +267,7 @@ function scalarFault({ opcode, uses, immediate }: Instruction, generation: Gener
   ) {
     return 'its immediate is out of range';
   }
+  if (immediate !== 0 && opcode.immediateKind === ImmediateKind.None) return 'it has no immediate';
   const takesRegister = opcode.format === Format.Sopk || /^s_(setpc|rfe|movrels_)/.test(opcode.name);
   if (!takesRegister || uses.length === 0) return undefined;
   if (opcode.traits & Trait.TakesLiteral) return undefined;

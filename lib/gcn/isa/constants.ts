@@ -41,7 +41,7 @@ export function constantCode({ low, high, size, register }: Operand, type: DataT
   }
   const code = integerCode(type === DataType.B16 || type === DataType.F16 ? (low << 16) >> 16 : low);
   if (code !== LITERAL_CODE || type === DataType.B16) return code;
-  
+
   return floatCode(type === DataType.F16 || type === DataType.PackedF16 ? INLINE_F16 : INLINE_F32, low, generation);
 }
 

@@ -11,7 +11,15 @@ import { ALL_OPCODES, isAvailable } from './opcodes.ts';
 import { OFF, type Operand, Register, register } from './operand.ts';
 import { registerOfCode } from './registers.ts';
 import { addHiddenOperands, bufferAddressSize, hasLongForm, imageAddressSize, imageDataSize } from './shape.ts';
-import { isAtomic, isMaskSource, isShortValu,  isFixedLiteral, resultCount, smemBaseSize, sourceCount } from './shape.ts';
+import {
+  isAtomic,
+  isMaskSource,
+  isShortValu,
+  isFixedLiteral,
+  resultCount,
+  smemBaseSize,
+  sourceCount,
+} from './shape.ts';
 
 export interface Decoded {
   readonly instruction: Instruction;

@@ -197,7 +197,7 @@ function putDual(x: Instruction, y: Instruction): void {
     const half = index === 0 ? x : y;
     put(VOPD.op[index], half.opcode.dualNumber);
     put(VOPD.src0[index], sourceCode(half, 0));
-    put(VOPD.vsrc1[index],  secondSourceCode(half));
+    put(VOPD.vsrc1[index], secondSourceCode(half));
   }
 }
 

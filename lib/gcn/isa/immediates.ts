@@ -138,7 +138,7 @@ function printSwizzle(bits: number): string {
   return group > 1 && isPowerOfTwo(group) && bits >> 5 < group ? `swizzle(BROADCAST,${group},${bits >> 5})` : `${bits}`;
 }
 
-export function printImmediate(kind: ImmediateKind, bits: number, generation: Generation): string {
+function spell(kind: ImmediateKind, bits: number, generation: Generation): string {
   switch (kind) {
     case ImmediateKind.Waitcnt:
       return printWaitcnt(bits, generation);
@@ -162,6 +162,17 @@ export function printImmediate(kind: ImmediateKind, bits: number, generation: Ge
     default:
       return `${bits}`;
   }
+}
+
+const spellings = new Map<number, string>();
+
+/** A program has many waits and delays but few distinct ones, so each is spelled once. */
+export function printImmediate(kind: ImmediateKind, bits: number, generation: Generation): string {
+  if (bits > 0xffff) return spell(kind, bits, generation);
+  const key = (bits << 8) | (kind << 4) | generation;
+  let spelling = spellings.get(key);
+  if (spelling === undefined) spellings.set(key, (spelling = spell(kind, bits, generation)));
+  return spelling;
 }
 
 /** Nothing if the generation has no such control. */

@@ -100,7 +100,8 @@ function bufferFault(instruction: Instruction, generation: Generation): Fault {
   if (status && opcode.traits & Trait.Store) return 'only a load can have tfe';
   if (isAtomic(opcode) && modifiers & MemoryModifier.Dlc && generation < Gfx11) return 'an atomic cannot have dlc';
   const offset = uses.at(2) ?? OFF;
-  const isInline = offset === OFF || (offset.kind === OperandKind.Constant && isInlineConstant(offset, DataType.B32, generation));
+  const isInline =
+    offset === OFF || (offset.kind === OperandKind.Constant && isInlineConstant(offset, DataType.B32, generation));
   return (
     vectors('address', uses[0], bufferAddressSize(modifiers)) ??
     scalars('resource', uses[1], 4) ??
@@ -155,7 +156,8 @@ function imageAddressFault(instruction: Instruction, generation: Generation): Fa
 function imageFault(instruction: Instruction, generation: Generation): Fault {
   const { opcode, defs, uses } = instruction;
   const size = imageDataSize(instruction, generation);
-  const converts = (opcode.traits & (Trait.Load | Trait.Store)) !== 0 && !isAtomic(opcode) && !/_pck|_lod/.test(opcode.name);
+  const converts =
+    (opcode.traits & (Trait.Load | Trait.Store)) !== 0 && !isAtomic(opcode) && !/_pck|_lod/.test(opcode.name);
   if (instruction.modifiers & MemoryModifier.D16 && !converts) return 'it cannot have d16';
   return (
     scalars('resource', uses[0], 8) ??

@@ -55,7 +55,9 @@ function printConstant(constant: Operand, type: DataType, target: Target): strin
   }
   const word = literalWord(constant, type);
   // llvm-mc would make an inline constant of a double's small high word, and of a half that gfx6 and gfx7 lack.
-  const needsMark = isForcedLiteral(constant) || (type === DataType.F64 ? word >= 0 && word <= 64 : type === DataType.F16 && target.generation < Generation.Gfx8);
+  const needsMark =
+    isForcedLiteral(constant) ||
+    (type === DataType.F64 ? word >= 0 && word <= 64 : type === DataType.F16 && target.generation < Generation.Gfx8);
   return needsMark ? `lit(${hex(word)})` : hex(word);
 }
 
@@ -198,8 +200,11 @@ function printScalarAlu(instruction: Instruction, target: Target, label: Label):
   let text = defs.length > 0 ? printOperand(defs[0], target) : '';
   for (let index = 0, count = shownSources(instruction); index < count; index++) {
     // llvm-mc takes the literal of s_setreg_imm32_b32 only as an integer.
-    const isInteger = opcode.traits & Trait.TakesLiteral && index === literalIndex(opcode) && uses[index].kind === OperandKind.Constant;
-    const operand = isInteger ? printImmediate(ImmediateKind.Count, uses[index].low >>> 0, target.generation) : printOperand(uses[index], target, opcode.useTypes[index]);
+    const isInteger =
+      opcode.traits & Trait.TakesLiteral && index === literalIndex(opcode) && uses[index].kind === OperandKind.Constant;
+    const operand = isInteger
+      ? printImmediate(ImmediateKind.Count, uses[index].low >>> 0, target.generation)
+      : printOperand(uses[index], target, opcode.useTypes[index]);
     text += text ? `, ${operand}` : operand;
   }
   if (kind !== ImmediateKind.None && (kind !== ImmediateKind.Optional || instruction.immediate !== 0)) {

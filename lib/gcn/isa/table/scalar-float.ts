@@ -7,7 +7,13 @@ const { B32, F16, F32, PackedF16 } = DataType;
 const { Accumulates, Commutes, TakesLiteral, WritesScc } = Trait;
 const { Sop1, Sop2, Sopc } = Format;
 
-function row<Name extends string>(name: Name, format: Format, operands: Signature, gfx11: number, traits = 0): Opcode<Name> {
+function row<Name extends string>(
+  name: Name,
+  format: Format,
+  operands: Signature,
+  gfx11: number,
+  traits = 0,
+): Opcode<Name> {
   return defineAlu(name, format, [name, operands, __, __, __, __, __, __, gfx11, traits, Feature.ScalarFloat]);
 }
 

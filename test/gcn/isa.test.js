@@ -1,0 +1,152 @@
+import t from 'tap';
+import { assembleFragment } from '../../lib/gcn/asm/index.ts';
+import { decodeInstruction } from '../../lib/gcn/isa/decode.ts';
+import { CodeBuffer, encodeInstruction, sizeOf } from '../../lib/gcn/isa/encode.ts';
+import { Form, Instruction } from '../../lib/gcn/isa/instruction.ts';
+import { mnemonicOf } from '../../lib/gcn/isa/mnemonics.ts';
+import { ALL_OPCODES, isAvailable, latencyOf, OPCODES } from '../../lib/gcn/isa/opcodes.ts';
+import { operandFault } from '../../lib/gcn/isa/operand-rules.ts';
+import { Bank, immediate, immediate64, sgpr, vgpr } from '../../lib/gcn/isa/operand.ts';
+import { printInstruction } from '../../lib/gcn/isa/print.ts';
+import { expcntOf, lgkmcntOf, NO_WAIT, packWaitcnt, vmcntOf } from '../../lib/gcn/isa/waitcnt.ts';
+import { MachineFunction, tuple } from '../../lib/gcn/mir/function.ts';
+import { Generation } from '../../lib/target/processors.ts';
+import { sampleInstructions, targetNamed } from '../support/sample-instructions.js';
+
+const PROCESSORS = ['tahiti', 'hawaii', 'tonga', 'gfx908', 'gfx1012', 'gfx1030', 'gfx1150'];
+const hexOf = (bytes) => Buffer.from(bytes).toString('hex');
+
+/** The bytes are llvm-mc's. */
+// prettier-ignore
+const ENCODINGS = [
+  ['tahiti',  's_load_dwordx2 s[0:1], s[2:3], 0x9',                                             '090340c0'],
+  ['tahiti',  'v_add_i32_e32 v0, vcc, 0x100, v1',                                               'ff02004a00010000'],
+  ['tahiti',  'v_mad_f32 v0, -v1, |s2|, 0.5 clamp mul:2',                                       '000a82d20105c02b'],
+  ['tahiti',  'buffer_load_dword v0, v[1:2], s[4:7], 0 addr64 offset:16',                       '108030e001000180'],
+  ['hawaii',  's_load_dword s0, s[2:3], 0x12345',                                               'ff0200c045230100'],
+  ['hawaii',  's_mov_b32 flat_scratch_lo, ttmp1',                                               '7103e8be'],
+  ['tonga',   's_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3',                                 '010900ba03000000'],
+  ['tonga',   'v_add_u32_e64 v0, s[2:3], -16, v1',                                              '000219d1d0020200'],
+  ['tonga',   'v_mov_b32_dpp v0, v1 row_shr:1 row_mask:0xf bank_mask:0xf',                      'fa02007e011101ff'],
+  ['tonga',   'ds_read2_b32 v[0:1], v2 offset0:1 offset1:200',                                  '01c86ed802000000'],
+  ['tonga',   'image_sample_lz v[0:3], v[4:5], s[0:7], s[8:11] dmask:0xf',                      '000f9cf004004000'],
+  ['gfx900',  'v_cmp_eq_u16_sdwa s[2:3], v1, s4 src0_sel:WORD_1 src1_sel:DWORD',                'f908547d01820586'],
+  ['gfx900',  'v_pk_add_f16 v0, v1, 1.0 op_sel_hi:[1,0] neg_lo:[0,1]',                          '00408fd301e50148'],
+  ['gfx900',  'global_atomic_add v0, v1, v2, s[4:5] offset:-8 glc',                             'f89f09dd01020400'],
+  ['gfx900',  's_waitcnt vmcnt(20) lgkmcnt(0)',                                                 '74408cbf'],
+  ['gfx1030', 's_denorm_mode 15',                                                               '0f00a5bf'],
+  ['gfx1030', 'v_add_f64 v[0:1], 0x40080000, v[2:3]',                                           '000064d5ff04020000000840'],
+  ['gfx1030', 'v_fmamk_f32 v0, v1, 0x41200000, v2',                                             '0105005800002041'],
+  ['gfx1030', 'v_cmpx_lt_u32_e64 v0, s1',                                                       '7e00d1d400030000'],
+  ['gfx1030', 'scratch_store_dword off, v1, off offset:4',                                      '044070dc00017f00'],
+  ['gfx1030', 'image_load v0, [v4, v2], s[0:7] dmask:0x1 dim:SQ_RSRC_IMG_2D unorm',             '0a1100f00400000002000000'],
+  ['gfx1100', 's_and_not1_b32 m0, exec_lo, null',                                               '7e7c7d91'],
+  ['gfx1100', 'v_add_f16_e32 v0.h, v1.l, v2.h',                                                 '01050165'],
+  ['gfx1100', 'v_dual_mov_b32 v0, 0x7b :: v_dual_add_nc_u32 v1, s2, v3',                        'ff0020ca020600007b000000'],
+  ['gfx1100', 's_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)',       '910487bf'],
+  ['gfx1100', 'flat_load_d16_hi_u8 v0, v[2:3] offset:4095',                                     'ff0f84dc02007c00'],
+];
+
+t.test('each format has the right bytes', async (t) => {
+  for (const [processor, text, expected] of ENCODINGS) {
+    const target = targetNamed(processor);
+    const { bytes } = assembleFragment(text, target);
+    t.equal(hexOf(bytes), expected, `${processor}: ${text}`);
+    t.equal(printInstruction(decodeInstruction(new Uint32Array(bytes.buffer), 0, target).instruction, target), text);
+  }
+});
+
+t.test('no two rows share a number or a mnemonic, and a swapped opcode is always there', async (t) => {
+  for (const target of PROCESSORS.map((name) => targetNamed(name))) {
+    const { generation } = target;
+    const opcodes = ALL_OPCODES.filter((opcode) => isAvailable(opcode, target));
+    t.equal(
+      new Set(opcodes.map(({ formats, numbers }) => `${formats[generation]} ${numbers[generation]}`)).size,
+      opcodes.length,
+    );
+    t.equal(new Set(opcodes.map((opcode) => mnemonicOf(opcode, generation))).size, opcodes.length);
+    t.same(
+      opcodes.filter(({ swapped }) => swapped && !isAvailable(swapped, target)),
+      [],
+    );
+  }
+  t.equal(OPCODES.v_cmp_nge_f32.swapped, OPCODES.v_cmp_nle_f32);
+  t.equal(OPCODES.v_cmp_le_u64.swapped, OPCODES.v_cmp_ge_u64);
+  t.equal(OPCODES.v_cmp_class_f32.swapped, undefined);
+});
+
+t.test('features decide what a processor has, and how fast', async (t) => {
+  const having = (name) =>
+    ['gfx900', 'gfx906', 'gfx908', 'gfx1010', 'gfx1030'].filter((cpu) => isAvailable(OPCODES[name], targetNamed(cpu)));
+  t.same(having('v_mad_mix_f32'), ['gfx900']);
+  t.same(having('v_dot2c_f32_f16'), ['gfx908', 'gfx1030']);
+  t.same(having('v_mac_f32'), ['gfx900', 'gfx906', 'gfx908', 'gfx1010']);
+  t.same(
+    ['tahiti', 'tonga', 'gfx1030'].map((cpu) => latencyOf(OPCODES.v_fma_f32, targetNamed(cpu))),
+    [1, 16, 5],
+  );
+});
+
+t.test('every row survives printing, assembling and decoding', async (t) => {
+  for (const target of PROCESSORS.map((name) => targetNamed(name))) {
+    const instructions = sampleInstructions(target, 2).filter((instruction) => !operandFault(instruction, target));
+    const texts = instructions.map((instruction) => printInstruction(instruction, target));
+    const buffer = new CodeBuffer();
+    const wrong = instructions.filter((instruction, index) => {
+      const start = buffer.length;
+      encodeInstruction(instruction, target, buffer);
+      const decoded = decodeInstruction(buffer.words, start, target);
+      const sizes = new Set([decoded.size, sizeOf(instruction, target), 4 * (buffer.length - start)]);
+      return sizes.size > 1 || printInstruction(decoded.instruction, target) !== texts[index];
+    });
+    t.same(wrong, [], target.name);
+    t.ok(hexOf(assembleFragment(texts.join('\n'), target).bytes) === hexOf(buffer.bytes()), `${target.name} assembles`);
+  }
+});
+
+t.test('the decoder refuses what is unknown or cut off', async (t) => {
+  const decode = (processor, ...words) => decodeInstruction(Uint32Array.from(words), 0, targetNamed(processor));
+  t.equal(decode('tonga', 0xffffffff, 0), undefined);
+  t.equal(decode('tonga', 0xbe8000ff), undefined, 'a literal is missing');
+  t.equal(decode('tonga', 0xbe8000d1), undefined, 'a reserved operand code');
+  t.equal(decode('tonga', 0xbe8000ff, 7).size, 8);
+});
+
+t.test('1/(2π) is inline from gfx8, and symbolic on request', async (t) => {
+  const single = new Instruction(OPCODES.v_mov_b32, [vgpr(0)], [immediate(0x3e22f983)]);
+  const double = new Instruction(OPCODES.v_rcp_f64, [vgpr(0, 2)], [immediate64(0x6dc9c882, 0x3fc45f30)]);
+  const symbolic = Object.assign(targetNamed('tonga'), { symbolicImmediates: true });
+  t.equal(printInstruction(single, targetNamed('hawaii')), 'v_mov_b32_e32 v0, 0x3e22f983');
+  t.equal(printInstruction(single, targetNamed('tonga')), 'v_mov_b32_e32 v0, 0.15915494');
+  t.equal(printInstruction(double, targetNamed('tonga')), 'v_rcp_f64_e32 v[0:1], 0.15915494309189532');
+  t.equal(printInstruction(double, symbolic), 'v_rcp_f64_e32 v[0:1], 1/2pi');
+  t.equal(hexOf(assembleFragment('v_rcp_f64 v[0:1], 1/2pi\nv_rcp_f16 v0, 1/2pi', symbolic).bytes), 'f84a007ef87a007e');
+  t.match(operandFault(double, targetNamed('hawaii')), /does not fit in a literal/);
+});
+
+t.test('virtual operands are printed and checked', async (t) => {
+  const machine = new MachineFunction(undefined);
+  const [a, b, c] = [Bank.Scalar, Bank.Scalar, Bank.Vector].map((bank) => machine.temp(bank));
+  const add = Object.assign(new Instruction(OPCODES.v_add_f32, [c], [a, b]), { form: Form.Long });
+  t.equal(printInstruction(add, targetNamed('tonga')), 'v_add_f32_e64 %v2, %s0, %s1');
+  t.match(operandFault(add, targetNamed('tonga')), /constant bus/);
+  t.equal(operandFault(add, targetNamed('gfx1030')), undefined);
+  const move = new Instruction(OPCODES.s_mov_b64, [tuple([a, b], 3)], [sgpr(0, 2)]);
+  t.equal(printInstruction(move, targetNamed('tonga')), 's_mov_b64 {%s0 %s1}:s[3:4], s[0:1]');
+  t.match(operandFault(move, targetNamed('tonga')), /multiple of 2/);
+});
+
+t.test('wait counts are packed for each generation', async (t) => {
+  const { Gfx8, Gfx9, Gfx10, Gfx11 } = Generation;
+  const generations = [Gfx8, Gfx9, Gfx10, Gfx11];
+  t.same(
+    generations.map((generation) => packWaitcnt(NO_WAIT, NO_WAIT, 0, generation)),
+    [0x7f, 0xc07f, 0xc07f, 0xfc07],
+  );
+  for (const generation of generations) {
+    const counts = [vmcntOf, expcntOf, lgkmcntOf].map((countOf) =>
+      countOf(packWaitcnt(37, 2, 9, generation), generation),
+    );
+    t.same(counts, [generation === Gfx8 ? 15 : 37, 2, 9]);
+  }
+});
