@@ -3,7 +3,7 @@ import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, I64, TypeKind, VOID } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
-import { lowerElementwise } from './arithmetic/elementwise.ts';
+import { isVectorOfWords, lowerElementwise, lowerNativeVector } from './arithmetic/elementwise.ts';
 import { lowerCall } from './calls/call.ts';
 import { isNative, type Lowering, NO_PARTS, type Parts } from './context.ts';
 import { lowerIntrinsic } from './intrinsics/index.ts';
@@ -96,6 +96,7 @@ export function lowerInstruction(cx: Lowering, value: Value): Parts {
     case Op.Foreign:
       return cx.refuse(`'${value.detail?.text?.trim().split(' ')[0] ?? OP_NAMES[op]}'`);
     default:
+      if (op <= Op.FRem && isVectorOfWords(value.type)) return lowerNativeVector(cx, op, value, args.length);
       return lowerElementwise(cx, op, value, args);
   }
 }

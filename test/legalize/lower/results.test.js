@@ -328,6 +328,22 @@ t.test('atomics', async (t) => {
   }
 });
 
+t.test('64-bit atomics through a flat pointer', async (t) => {
+  const body = `${operands('i64')}
+    %slot = alloca i64, addrspace(5)
+    %private = addrspacecast ptr addrspace(5) %slot to ptr
+    %global = addrspacecast ptr addrspace(1) %in to ptr
+    %odd = trunc i32 %id to i1
+    %p = select i1 %odd, ptr %private, ptr %global
+    store i64 %y, ptr %p`;
+  const list = [
+    ['{ i64, i1 }', 'cmpxchg ptr %p, i64 %y, i64 %z seq_cst seq_cst'],
+    ...words('add nand').map((op) => ['i64', `atomicrmw ${op} ptr %p, i64 %x monotonic`]),
+    ['i64', 'load i64, ptr %p'],
+  ];
+  check(t, 'scratch or global', body + results(list), '', WITH_FLAT);
+});
+
 t.test('calls', async (t) => {
   const types = [
     'i1',

@@ -1,7 +1,7 @@
 // Pure operations on scalars or vectors: element by element, or two at a time where the chip has a packed instruction.
 import { Flag } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
-import { F16, I16, I32, type Type, TypeKind, V2F16, V2I16 } from '../../../ir/types.ts';
+import { F16, F32, I16, I32, type Type, TypeKind, V2F16, V2I16 } from '../../../ir/types.ts';
 import { type Detail, detailOf, type Value } from '../../../ir/values.ts';
 import { Generation } from '../../../target/processors.ts';
 import { fusesMultiplyAdd } from '../../builder/fusing.ts';
@@ -99,6 +99,24 @@ function lowerByElement(cx: Lowering, operation: Operation, type: Type, operands
   return isPair ? firsts.concat(seconds) : firsts;
 }
 
+/** The common case: a vector operation that the builder takes element by element, with nothing to convert. */
+export function lowerNativeVector(cx: Lowering, op: Op, source: Value, operandCount: number): Parts {
+  const { type, args, imm, flags } = source;
+  const detail = accuracyOf(source);
+  const operands: Parts[] = [];
+  for (let k = 0; k < operandCount; k++) operands.push(cx.parts(args[k]));
+  const results: Value[] = [];
+  for (let i = 0; i < type.count; i++) {
+    const elements: Value[] = [];
+    for (let k = 0; k < operandCount; k++) elements.push(operands[k][i]);
+    results.push(cx.b.emit(op, type.element, elements, imm, flags & Flag.Fast, 0, detail));
+  }
+  return results;
+}
+
+export const isVectorOfWords = ({ kind, element }: Type): boolean =>
+  kind === TypeKind.Vector && (element === F32 || element === I32);
+
 /** `source` is an instruction or a call, and `operands` its operands without the callee. */
 export function lowerElementwise(cx: Lowering, op: Op, source: Value, allOperands: readonly Value[]): Parts {
   const { type } = source;
@@ -107,7 +125,7 @@ export function lowerElementwise(cx: Lowering, op: Op, source: Value, allOperand
   operation.imm = op === Op.Ctlz || op === Op.Cttz ? allOperands[1].imm : source.op === Op.Call ? 0 : source.imm;
   operation.flags = source.flags & Flag.Fast;
   operation.detail = accuracyOf(source);
-  const rule = type.kind === TypeKind.Vector && hasSmallElements(type) && wordRuleFor(cx.b, operation, operands);
+  const rule = hasSmallElements(type) && wordRuleFor(cx.b, operation, operands);
   if (!rule) return lowerByElement(cx, operation, type, operands);
   const words = operands.map((operand) => toWords(cx, cx.parts(operand), type));
   const results = words[0].map((_, i) => rule(words.map((operand) => operand[i])));

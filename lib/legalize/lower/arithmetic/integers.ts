@@ -143,7 +143,8 @@ function product(b: LegalBuilder, signed: boolean, bits: number, x: Parts, y: Pa
   const widened = (value: Parts): Parts => resize(b, value, bits, full, signed);
   const exact = integerOperation(b, Op.Mul, full, [widened(x), widened(y)]);
   const result = resize(b, exact, full, bits, false);
-  return { result, overflow: compareWords(b, Ne, wordsOfParts(b, exact), wordsOfParts(b, widened(result))) };
+  const aboveResult = (value: Parts): Parts => wordsOfParts(b, value).slice(bits >> 5);
+  return { result, overflow: compareWords(b, Ne, aboveResult(exact), aboveResult(widened(result))) };
 }
 
 /** `op` is one of the `with.overflow` intrinsics. */

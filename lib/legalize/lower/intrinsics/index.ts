@@ -1,12 +1,19 @@
 // Sends each call to an intrinsic that we know to the code that lowers it.
 import { AtomicOperation, Ordering, packAccess, Scope } from '../../../ir/access.ts';
-import { constant, undef } from '../../../ir/constants.ts';
+import { constant, int32, undef } from '../../../ir/constants.ts';
 import { Flag } from '../../../ir/flags.ts';
 import { isEntryPoint } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
-import { AddressSpace, I1, I32, I64, VOID } from '../../../ir/types.ts';
+import { AddressSpace, I1, I32, I64, type Type, VOID } from '../../../ir/types.ts';
 import { Value } from '../../../ir/values.ts';
-import { accuracyOf, lowerElementwise, lowerReduction } from '../arithmetic/elementwise.ts';
+import { Generation } from '../../../target/processors.ts';
+import {
+  accuracyOf,
+  isVectorOfWords,
+  lowerElementwise,
+  lowerNativeVector,
+  lowerReduction,
+} from '../arithmetic/elementwise.ts';
 import { lowOnes } from '../arithmetic/integers.ts';
 import { isNative, type Lowering, NO_PARTS, type Parts, zeroOf } from '../context.ts';
 import { lowerAtomicRmw } from '../memory/atomics.ts';
@@ -24,6 +31,9 @@ const within = (op: Op, first: Op, last: Op): boolean => op >= first && op <= la
 /** Intrinsics whose operands all have the result's type, and which the builder takes as they are. */
 const isPlainArithmetic = (op: Op): boolean =>
   within(op, Op.FAbs, Op.Round) || within(op, Op.Sqrt, Op.Pow) || within(op, Op.SMin, Op.UMax);
+
+const isDirect = (op: Op, type: Type): boolean =>
+  isPlainArithmetic(op) ? isNative(type) && type !== I1 : type === I32 && within(op, Op.BitReverse, Op.SSubSat);
 
 function operandsOf(cx: Lowering, { args }: Value): Value[] {
   const lowered: Value[] = [];
@@ -79,6 +89,11 @@ function lowerEffect(cx: Lowering, op: Op, call: Value): Parts {
   return type === VOID ? NO_PARTS : [result];
 }
 
+/** `hwreg(HW_REG_SHADER_CYCLES, 0, 20)`, which has taken the place of s_memtime. */
+const SHADER_CYCLES = 29 | (19 << 11);
+
+const readCycleRegister = ({ b }: Lowering): Value => b.join(b.append(Op.GetRegister, I32, [int32(SHADER_CYCLES)]), 0);
+
 function lowerMiscellany(cx: Lowering, op: Op, call: Value, operands: readonly Value[]): Parts {
   const { b } = cx;
   const { type } = call;
@@ -112,9 +127,11 @@ function lowerMiscellany(cx: Lowering, op: Op, call: Value, operands: readonly V
 
 /** The ranges follow the order of `Op`. */
 export function lowerIntrinsic(cx: Lowering, op: Op, call: Value): Parts {
-  if (isPlainArithmetic(op) && isNative(call.type) && call.type !== I1) {
+  if (isVectorOfWords(call.type) && isPlainArithmetic(op)) return lowerNativeVector(cx, op, call, call.args.length - 1);
+  if (isDirect(op, call.type)) {
     return [cx.b.emit(op, call.type, operandsOf(cx, call), 0, call.flags & Flag.Fast, 0, accuracyOf(call))];
   }
+  if (op === Op.MemTime && cx.target.generation >= Generation.Gfx11) return [readCycleRegister(cx)];
   if (!hasIntrinsic(op, cx.target)) cx.refuseIntrinsic(call);
   const operands = call.args.slice(0, -1);
   if (op < Op.ReduceAdd || op === Op.PtrMask) return lowerElementwise(cx, op, call, operands);

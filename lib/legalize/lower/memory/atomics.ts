@@ -9,6 +9,7 @@ import {
   packAccess,
   scopeOf,
 } from '../../../ir/access.ts';
+import { undef } from '../../../ir/constants.ts';
 import { Flag, IntPredicate } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, F32, F64, I32, I64, type Type } from '../../../ir/types.ts';
@@ -18,8 +19,9 @@ import { compareIntegers } from '../arithmetic/integers.ts';
 import { lowerScalar, Operation } from '../arithmetic/scalar.ts';
 import { type Lowering, type Parts, zeroOf } from '../context.ts';
 import { fromWords, partsOfWords, splitWords, toWords } from '../values/bits.ts';
+import { partTypesOf } from '../values/shape.ts';
 import { accessTo, loadPiece, loadValue, requireAtomicSize, storeValue } from './access.ts';
-import { Place, placeOf } from './spaces.ts';
+import { apertureOf, Place, placeOf } from './spaces.ts';
 
 const { Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin } = AtomicOperation;
 const { FAdd, FSub, FMax, FMin, FMaximum, FMinimum, UIncWrap, UDecWrap, USubCond, USubSat } = AtomicOperation;
@@ -131,59 +133,90 @@ function swapOrdering(access: Value): number {
   return packAccess({ ordering, failureOrdering, scope: scopeOf(access), oneSpace: ordersOneSpace(access) });
 }
 
+/**
+ * Only its owner sees private memory, so plain accesses do there. A flat address needs the same choice at run time for
+ * 64 bits, as the chip drops such an atomic when it reaches scratch.
+ */
+function bySpace(
+  cx: Lowering,
+  access: Value,
+  plainly: (place: Place) => Parts,
+  atomically: (place: Place) => Parts,
+): Parts {
+  const { b } = cx;
+  const { Flat, Private } = AddressSpace;
+  const place = placeOf(cx, access.args[0], access.imm, access.flags);
+  if (place.space === Private) return plainly(place);
+  if (place.space !== Flat || access.args[1].type.bits < 64) return atomically(place);
+  const isPrivate = b.eq(b.high(place.address), apertureOf(cx, Private));
+  const inScratch = new Place(b.low(place.address), Private, place.alignment, place.flags);
+  const results = b.when(isPrivate, partTypesOf(cx, access.type).map(undef), () => plainly(inScratch));
+  return b.when(b.not(isPrivate), results, () => atomically(place));
+}
+
+function scalarToUpdate(cx: Lowering, type: Type): Type {
+  const scalar = cx.scalarOf(type);
+  return scalar.bits > 64 ? cx.refuse(`an atomic update of ${type.text}`) : scalar;
+}
+
 export function lowerAtomicRmw(cx: Lowering, access: Value): Parts {
   const { b } = cx;
   const { type } = access;
   const operation = atomicOperationOf(access);
-  const place = placeOf(cx, access.args[0], access.imm, access.flags);
   const operand = cx.parts(access.args[1]);
-  const scalar = cx.scalarOf(type);
-  if (scalar.bits > 64) cx.refuse(`an atomic update of ${type.text}`);
+  const scalar = scalarToUpdate(cx, type);
   const update = (old: Parts): Parts => old.map((part, i) => updated(cx, operation, scalar, part, operand[i]));
-  if (place.space === AddressSpace.Private) {
+
+  function plainly(place: Place): Parts {
     const old = loadValue(cx, place, type);
     storeValue(cx, place, type, update(old));
     return old;
   }
-  const cell = new Cell(cx, place, type);
-  if (operation === Xchg && cell.isWhole) return cell.read(cell.apply(Op.AtomicRmw, [cell.pack(operand)], access.aux));
-  if (type.count === 0 && isInstruction(cx, operation, scalar, place.space)) {
-    return [cell.apply(Op.AtomicRmw, operand, access.aux)];
+
+  function atomically(place: Place): Parts {
+    const cell = new Cell(cx, place, type);
+    if (operation === Xchg && cell.isWhole)
+      return cell.read(cell.apply(Op.AtomicRmw, [cell.pack(operand)], access.aux));
+    if (type.count === 0 && isInstruction(cx, operation, scalar, place.space)) {
+      return [cell.apply(Op.AtomicRmw, operand, access.aux)];
+    }
+    const [found] = b.repeat([cell.peek(access)], ([expected]) => {
+      const wanted = cell.write(expected, update(cell.read(expected)));
+      const seen = cell.apply(Op.CmpXchg, [expected, wanted], swapOrdering(access));
+      return { next: [seen], again: b.ne(seen, expected) };
+    });
+    return cell.read(found);
   }
-  const [found] = b.repeat([cell.peek(access)], ([expected]) => {
-    const wanted = cell.write(expected, update(cell.read(expected)));
-    const seen = cell.apply(Op.CmpXchg, [expected, wanted], swapOrdering(access));
-    return { next: [seen], again: b.ne(seen, expected) };
-  });
-  return cell.read(found);
+
+  return bySpace(cx, access, plainly, atomically);
 }
 
 export function lowerCmpXchg(cx: Lowering, access: Value): Parts {
   const { b } = cx;
   const { type } = access.args[1];
-  const { bits } = cx.scalarOf(type);
-  if (bits > 64) cx.refuse(`an atomic update of ${type.text}`);
-  const place = placeOf(cx, access.args[0], access.imm, access.flags);
+  const { bits } = scalarToUpdate(cx, type);
   const expected = cx.parts(access.args[1]);
   const wanted = cx.parts(access.args[2]);
   const isExpected = (old: Parts): Value => compareIntegers(b, IntPredicate.Eq, bits, old, expected);
-  if (place.space === AddressSpace.Private) {
+  const outcome = (old: Parts): Parts => [old[0], isExpected(old)];
+
+  function plainly(place: Place): Parts {
     const old = loadValue(cx, place, type);
     storeValue(cx, place, type, [b.select(isExpected(old), wanted[0], old[0])]);
-    return [old[0], isExpected(old)];
+    return outcome(old);
   }
-  const cell = new Cell(cx, place, type);
-  let found: Value;
-  if (cell.isWhole) {
-    found = cell.apply(Op.CmpXchg, [expected[0], wanted[0]], access.aux);
-  } else {
+
+  function atomically(place: Place): Parts {
+    const cell = new Cell(cx, place, type);
+    if (cell.isWhole) return outcome([cell.apply(Op.CmpXchg, [expected[0], wanted[0]], access.aux)]);
     // A swap that fails only because the neighbouring bytes changed is tried again.
-    [found] = b.repeat([cell.peek(access)], ([guess]) => {
+    const [found] = b.repeat([cell.peek(access)], ([guess]) => {
       const contents = cell.write(guess, expected);
       const seen = cell.apply(Op.CmpXchg, [contents, cell.write(guess, wanted)], access.aux);
       return { next: [seen], again: b.and(b.ne(seen, contents), isExpected(cell.read(seen))) };
     });
+    return outcome(cell.read(found));
   }
-  const old = cell.read(found);
-  return [old[0], isExpected(old)];
+
+  return bySpace(cx, access, plainly, atomically);
 }

@@ -36,6 +36,8 @@ export function addressOfGlobal(cx: Lowering, reference: Value): Value {
   return space === AddressSpace.Constant32 ? b.low(address) : address;
 }
 
+const MAX_FOLDED_BYTES = 2 ** 20;
+
 const contents = new WeakMap<Value, ConstantData>();
 
 /** The words that a load of `size` bytes gives, if `address` is a fixed place in a constant. */
@@ -43,6 +45,7 @@ export function constantWordsAt(cx: Lowering, address: Value, size: number): Val
   const base = baseOf(address);
   const global = base.op === Op.SymbolAddress ? base.detail?.global : undefined;
   if (!global?.constant || !global.initializer || global.externallyInitialized || !isFinal(global)) return undefined;
+  if (cx.layout.sizeOf(global.type) > MAX_FOLDED_BYTES) return undefined;
   let data = contents.get(global.initializer);
   if (!data) contents.set(global.initializer, (data = constantBytes(global.initializer, cx.layout)));
   const start = base.imm + displacementOf(address);

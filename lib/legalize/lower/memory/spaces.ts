@@ -83,7 +83,8 @@ export function apertureOf(cx: Lowering, space: AddressSpace): Value {
   const { b, target } = cx;
   if (target.isR600) cx.refuse(FLAT_ADDRESSING);
   if (target.generation >= Generation.Gfx9) return b.emit(Op.Aperture, I32, [], space);
-  if (target.os === 'amdhsa' && target.codeObjectVersion >= 5) {
+  const hasHiddenArguments = !cx.func.global.attributes.function.has('amdgpu-no-implicitarg-ptr');
+  if (target.os === 'amdhsa' && target.codeObjectVersion >= 5 && hasHiddenArguments) {
     const hidden = dispatchPointer(cx, Op.ImplicitArgPtr);
     return loadDispatchWord(cx, hidden, space === Local ? HIDDEN_SHARED_BASE : HIDDEN_PRIVATE_BASE);
   }

@@ -2,7 +2,7 @@
 // Vectors are always held as elements. Packing finds the word that they were cut from, so moving them costs nothing.
 import { int32, sameValue, undef } from '../../../ir/constants.ts';
 import { Op } from '../../../ir/ops.ts';
-import { F16, F64, I1, I32, I64, type Type } from '../../../ir/types.ts';
+import { F16, F64, I1, I32, I64, type Type, TypeKind } from '../../../ir/types.ts';
 import { isUndefined, type Value } from '../../../ir/values.ts';
 import { lowMask } from '../../../analysis/known-bits.ts';
 import { Generation } from '../../../target/processors.ts';
@@ -172,4 +172,4 @@ export function fromWords(cx: Lowering, words: Parts, type: Type): Parts {
 
 /** A vector of bytes or 16-bit elements, which takes fewer registers as words. */
 export const hasSmallElements = (type: Type): boolean =>
-  type.count > 1 && (type.element.bits === 8 || type.element.bits === 16);
+  type.kind === TypeKind.Vector && type.count > 1 && (type.element.bits === 8 || type.element.bits === 16);

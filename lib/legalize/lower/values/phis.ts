@@ -1,18 +1,10 @@
 // A phi becomes one phi per part, or per word for a vector of small elements that is better kept packed.
-import { Op } from '../../../ir/ops.ts';
-import { I32, type Type, TypeKind } from '../../../ir/types.ts';
+import { I32, type Type } from '../../../ir/types.ts';
 import type { Block, Value } from '../../../ir/values.ts';
-import { Generation } from '../../../target/processors.ts';
 import { isNative, type Lowering } from '../context.ts';
-import { fromWords, hasSmallElements, toWords } from './bits.ts';
+import { fromWords, toWords } from './bits.ts';
 import { partTypesOf, wordsIn } from './shape.ts';
-
-const arrivesAsWords = ({ op, id }: Value): boolean => id < 0 || op === Op.Load || op === Op.Bitcast || op === Op.Phi;
-
-function staysPacked(cx: Lowering, phi: Value): boolean {
-  if (phi.type.kind !== TypeKind.Vector || !hasSmallElements(phi.type)) return false;
-  return (phi.type.element.bits === 16 && cx.target.generation >= Generation.Gfx9) || phi.args.every(arrivesAsWords);
-}
+import { isBetterPacked } from './vectors.ts';
 
 /** The legal phis of one block. Their operands arrive edge by edge, before or after the block itself is lowered. */
 export class BlockPhis {
@@ -26,7 +18,7 @@ export class BlockPhis {
     private readonly cx: Lowering,
     private readonly source: Block,
   ) {
-    this.packed = source.phis.map((phi) => staysPacked(cx, phi));
+    this.packed = source.phis.map((phi) => isBetterPacked(cx, phi.type, phi.args));
     this.missingEdges = source.predecessors.length;
     this.incoming = new Array<Value[]>(this.missingEdges);
   }

@@ -61,7 +61,8 @@ export interface Member {
 
 /** The scalars and vectors that make up a type: itself, unless it is an aggregate. */
 export function membersOf(cx: Lowering, whole: Type): Member[] {
-  partTypesOf(cx, whole);
+  const { length } = partTypesOf(cx, whole);
+  if (!isAggregate(whole)) return length ? [{ type: whole, offset: 0, firstPart: 0, endPart: length }] : [];
   const members: Member[] = [];
   let endPart = 0;
   const visit = (type: Type, offset: number): void => {
@@ -69,7 +70,7 @@ export function membersOf(cx: Lowering, whole: Type): Member[] {
       type.fields.forEach((field, i) => visit(field, offset + cx.layout.offsetOf(type, i)));
     } else if (type.kind === TypeKind.Array) {
       for (let i = 0; i < type.count; i++) visit(type.element, offset + cx.layout.offsetOf(type, i));
-    } else if (type.kind !== TypeKind.Void) {
+    } else {
       const firstPart = endPart;
       endPart += partCountOf(type);
       members.push({ type, offset, firstPart, endPart });

@@ -3,6 +3,7 @@ import { undef } from '../../../ir/constants.ts';
 import { Op } from '../../../ir/ops.ts';
 import { I32, type Type, TypeKind } from '../../../ir/types.ts';
 import { isUndefined, type Value } from '../../../ir/values.ts';
+import { Generation } from '../../../target/processors.ts';
 import type { LegalBuilder } from '../../builder/index.ts';
 import { resize } from '../arithmetic/integers.ts';
 import { type Lowering, type Parts, zeroOf } from '../context.ts';
@@ -13,8 +14,14 @@ export const selectParts = (b: LegalBuilder, condition: Value, x: Parts, y: Part
   x.map((part, i) => b.select(condition, part, y[i]));
 
 /** Whether a vector's elements come straight out of words, so that packing them again is free. */
-export const isHeldInWords = (vector: Value): boolean =>
-  vector.id < 0 || vector.op === Op.Load || vector.op === Op.Bitcast || vector.op === Op.Parameter;
+export const isHeldInWords = ({ id, op }: Value): boolean =>
+  id < 0 || op === Op.Load || op === Op.Bitcast || op === Op.Parameter || op === Op.Phi;
+
+/** Whether a choice between source vectors is best made on their words. */
+export function isBetterPacked({ target }: Lowering, type: Type, choices: readonly Value[]): boolean {
+  if (!hasSmallElements(type)) return false;
+  return (type.element.bits === 16 && target.generation >= Generation.Gfx9) || choices.every(isHeldInWords);
+}
 
 export function lowerSelect(cx: Lowering, { type, args }: Value): Parts {
   const { b } = cx;
@@ -26,20 +33,21 @@ export function lowerSelect(cx: Lowering, { type, args }: Value): Parts {
     return x.map((part, i) => b.select(conditions[Math.floor(i / stride)], part, y[i]));
   }
   const condition = cx.get(args[0]);
-  if (type.kind === TypeKind.Vector && hasSmallElements(type) && isHeldInWords(args[1]) && isHeldInWords(args[2])) {
+  if (isBetterPacked(cx, type, args.slice(1))) {
     return fromWords(cx, selectParts(b, condition, toWords(cx, x, type), toWords(cx, y, type)), type);
   }
   return selectParts(b, condition, x, y);
 }
 
 /** An index too large for an i32 gives poison, so its low word will do. */
-const indexOf = (cx: Lowering, index: Value): Value => resize(cx.b, cx.parts(index), index.type.bits, 32, false)[0];
+const indexOf = (cx: Lowering, index: Value): Value =>
+  index.op === Op.Constant ? index : resize(cx.b, cx.parts(index), index.type.bits, 32, false)[0];
 
 /** A tree of selects on the bits of `index`: as many as a chain needs, but with far fewer comparisons. */
 function choose(b: LegalBuilder, choices: Parts, index: Value, firstBit: number): Value {
   let level = choices;
   for (let bit = firstBit; level.length > 1; bit++) {
-    const isOdd = b.ne(b.and(index, 1 << bit), 0);
+    const isOdd = level.length === 2 ? b.ult((1 << bit) - 1, index) : b.ne(b.and(index, 1 << bit), 0);
     const next: Value[] = [];
     for (let i = 0; i < level.length; i += 2) next.push(b.select(isOdd, level[i + 1] ?? level[i], level[i]));
     level = next;
