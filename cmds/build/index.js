@@ -1,4 +1,4 @@
-// Builds dist/. With names, as in `npm run build -- gcn-llc`, it builds only those commands.
+// Builds dist/. With names, as in `npm run build -- gcn-llc`, it builds only those commands, or `library`.
 // Each file is written under another name and then renamed, so commands can run during a build.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -6,6 +6,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildLibrary } from './library.js';
+import { leanMeow } from './lean-meow.js';
 import { WARM_UPS } from './warm-ups.js';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
@@ -30,8 +32,8 @@ async function bundleCommand(source) {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
+    plugins: [leanMeow],
     // rxjs can be tree-shaken only in its ES modules.
-    conditions: ['es2015', 'import'],
     alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
     define: { 'import.meta': 'importMeta' },
     supported: { 'dynamic-import': false },
@@ -65,7 +67,9 @@ const wanted = process.argv.slice(2);
 const sources = [...sourcesIn('cmds'), ...sourcesIn('cmds/workers')].filter(
   (source) => wanted.length === 0 || wanted.includes(basename(source, '.ts')),
 );
+const library = wanted.length === 0 || wanted.includes('library') ? buildLibrary() : undefined;
 const results = await Promise.allSettled(sources.map(bundleCommand));
 const built = results.flatMap((result) => (result.status === 'fulfilled' && result.value.isNew ? [result.value.name] : []));
 for (const name of Object.keys(WARM_UPS)) if (built.includes(name)) warmUp(name);
 if (results.some(({ status }) => status === 'rejected')) process.exitCode = 1;
+await library;

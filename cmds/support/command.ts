@@ -13,6 +13,8 @@ export interface CommandDefinition<Known extends Flags> {
   readonly flags: Known;
   /** The exit status after something is thrown. The default is 1. */
   readonly failureStatus?: number;
+  /** Called after a failure has been reported. */
+  afterFailure?(error: unknown, argv: readonly string[], io: Io): void;
   /** Gives the exit status, or nothing for 0. What it throws is reported. */
   run(args: Arguments<Known>, io: Io): Promise<number | undefined> | Promise<void> | number | undefined;
 }
@@ -35,6 +37,7 @@ export function defineCommand<const Known extends Flags>(definition: CommandDefi
       // The reader has what it wanted.
       if (errorCodeOf(error) === 'EPIPE') return 0;
       reportError(errorCodeOf(error) === 'ENOSPC' ? fileError('<stdout>', 'write', error) : error, name, io);
+      definition.afterFailure?.(error, argv, io);
       return failureStatus;
     }
   };

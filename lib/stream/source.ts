@@ -20,10 +20,6 @@ export class Source {
     if (text.length >= (this.excerpts.get(line)?.length ?? 0)) this.excerpts.set(line, text);
   }
 
-  remove({ line }: Excerpt): void {
-    this.excerpts.delete(line);
-  }
-
   /** Searches from the start of the text, so it is meant for errors. */
   line(number: number): string | undefined {
     for (const [first, text] of this.excerpts) {

@@ -1,5 +1,4 @@
 import { InputError } from '../stream/diagnostic.ts';
-import { findProcessor } from './processors.ts';
 
 /** What a user may say about the target. Each is one of llc's flags in camel case, with llc's meaning. */
 export interface TargetOptions {
@@ -63,6 +62,3 @@ export function pickTargetOptions(fields: object): TargetOptions {
 }
 
 export const hasTargetOptions = (options: TargetOptions): boolean => Object.keys(pickTargetOptions(options)).length > 0;
-
-/** The same for every way to spell a processor. */
-export const canonicalCpu = (id: string): string => id.replace(/^[^:]*/, (name) => findProcessor(name)?.name ?? name);

@@ -157,6 +157,7 @@ const FAST_MATH: readonly (readonly [attribute: string, flags: number, option?: 
 function applyFloatModes(target: Target, attribute: (name: string) => string | undefined, at: Position): void {
   const { options } = target;
   target.fastMath = 0;
+  target.unsupportedDenormalMode = '';
   for (const [name, flags, option] of FAST_MATH) {
     if ((attribute(name) ?? String(option && options[option])) === 'true') target.fastMath |= flags;
   }
@@ -171,5 +172,9 @@ function keepsDenormals(mode: string, target: Target, at: Position): boolean {
   const [output, input = output] = mode.split(',');
   if (output === 'preserve-sign' && input === output) return false;
   if (/^(ieee|dynamic|)$/.test(input) && /^(ieee|dynamic|preserve-sign|positive-zero|)$/.test(output)) return true;
-  throw unsupported(at, `the denormal mode "${mode}"`, target.name);
+  if (!/^((ieee|dynamic|preserve-sign|positive-zero)(,|$)){1,2}$/.test(mode)) {
+    throw errorAt(at, `"${mode}" is not a denormal mode: those are ieee, preserve-sign, positive-zero and dynamic`);
+  }
+  target.unsupportedDenormalMode = mode;
+  return true;
 }

@@ -47,6 +47,8 @@ export class Target {
   f32Denormals = true;
   /** One mode bit covers both half and double. */
   f64Denormals = true;
+  /** A mode that we cannot set. It is refused only where the function has float arithmetic. */
+  unsupportedDenormalMode = '';
   /** The IEEE mode bit, which shaders leave off: min and max give a NaN for a signalling one. */
   ieeeMode = true;
 

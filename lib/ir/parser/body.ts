@@ -24,8 +24,8 @@ import { parseValue } from './values.ts';
 export interface Definition {
   readonly parameterNames: readonly (LocalName | undefined)[];
   readonly place: Bookmark;
-  /** In characters. */
-  readonly size: number;
+  /** The offset after the closing brace. */
+  readonly end: number;
 }
 
 const TAIL_FLAGS = Flag.Tail | Flag.MustTail | Flag.NoTail;

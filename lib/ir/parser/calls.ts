@@ -73,7 +73,7 @@ function inferredType(result: Type, args: readonly Value[], callee: Global | und
   );
 }
 
-function parseInlineAsm(p: Parser, pointer: Type): Value {
+export function parseInlineAsm(p: Parser, pointer: Type): Value {
   const sideEffects = p.acceptWord('sideeffect');
   for (const word of ['alignstack', 'inteldialect', 'unwind']) p.acceptWord(word);
   const text = p.string();

@@ -175,7 +175,7 @@ export function parseFunction(p: Parser, at: Position, definitions: Map<Global, 
   global.defined = true;
   const place = p.bookmark();
   const mentions = skimBody(p);
-  definitions.set(global, { parameterNames: parameters.names, place, size: p.start - place.offset });
+  definitions.set(global, { parameterNames: parameters.names, place, end: mentions.end });
   global.callsIndirectly = mentions.callsIndirectly;
   global.hasInlineAsm = mentions.hasInlineAsm;
   p.deferred?.push(() => {

@@ -1,5 +1,6 @@
 // Reads LLVM IR text. One quick scan finds everything but the functions' bodies, which are parsed when asked for.
-import { InputError, type Position } from '../../stream/diagnostic.ts';
+import { InputError, lineOf, type Position } from '../../stream/diagnostic.ts';
+import { type Excerpt, lineAt } from '../../stream/source.ts';
 import type { Func } from '../function.ts';
 import { MAX_INPUT_BYTES } from '../limits.ts';
 import { type Global, Module } from '../module.ts';
@@ -20,8 +21,8 @@ export interface ParsedModule {
   readonly functions: Global[];
   /** A fresh body on each call, not yet verified. */
   parseBody(global: Global): Func;
-  /** The length of a body's text, as a measure of the work in it. */
-  sizeOf(global: Global): number;
+  /** All the text of a function's definition, or the first line of any other global. */
+  excerptOf(global: Global): Excerpt;
 }
 
 const KEPT_NAMED_METADATA = ['llvm.module.flags', 'opencl.ocl.version', 'llvm.printf.fmts'];
@@ -33,7 +34,11 @@ export function parseModule(text: string): ParsedModule {
   const definitions = new Map<Global, Definition>();
   const typePlaces = new Map<string, Position>();
   const deferred = (p.deferred = new Array<() => void>());
-  for (p.open(text); p.token !== Token.End; ) parseEntity(p, definitions, typePlaces);
+  const lineStarts = new Map<number, number>();
+  for (p.open(text); p.token !== Token.End; ) {
+    if (p.token !== Token.MetadataNumber) lineStarts.set(p.line, p.lineStart);
+    parseEntity(p, definitions, typePlaces);
+  }
   p.deferred = undefined;
   checkNamedTypes(p, typePlaces);
   for (const finish of deferred) finish();
@@ -47,7 +52,12 @@ export function parseModule(text: string): ParsedModule {
     module,
     functions: streamOrder(module),
     parseBody: (global) => parseBody(p, global, definitionOf(global)),
-    sizeOf: (global) => definitionOf(global).size,
+    excerptOf(global) {
+      const line = lineOf(global.at);
+      const start = lineStarts.get(line) ?? 0;
+      const end = definitions.get(global)?.end;
+      return { line, text: end === undefined ? lineAt(p.text, start) : p.text.slice(start, end) };
+    },
   };
 }
 

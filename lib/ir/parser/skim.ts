@@ -27,6 +27,8 @@ export interface Mentions {
   readonly names: Map<string, boolean>;
   callsIndirectly: boolean;
   hasInlineAsm: boolean;
+  /** The offset after the closing brace. */
+  end: number;
 }
 
 const BODY_LANDMARK = /[@{}";]|\/\*|[\s=]call[\s<{[%]|\sasm[\s"]/g;
@@ -36,7 +38,7 @@ const GLOBAL_NAME = /(?:(\d+)|([-\w$.]+)|"([^"]*)")(\s*\()?/y;
 export function skimBody(p: Parser): Mentions {
   if (p.token !== Token.OpenBrace) throw p.expected("'{'");
   const { text } = p;
-  const mentions: Mentions = { names: new Map(), callsIndirectly: false, hasInlineAsm: false };
+  const mentions: Mentions = { names: new Map(), callsIndirectly: false, hasInlineAsm: false, end: 0 };
   let unexplainedCalls = 0;
   let at = p.end;
   const after = (close: string): number => (text.indexOf(close, at) + 1 || text.length) + close.length - 1;
@@ -66,6 +68,7 @@ export function skimBody(p: Parser): Mentions {
     else at = after(last === Char.Quote ? '"' : '*/');
   }
   mentions.callsIndirectly = unexplainedCalls > 0;
+  mentions.end = at;
   p.skipTo(at);
   return mentions;
 }

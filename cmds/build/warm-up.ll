@@ -1,0 +1,128 @@
+; Typical work for the commands' code caches: a little of everything that most kernels do.
+target triple = "amdgcn-amd-amdhsa"
+
+%pair = type { i32, float }
+
+@table = internal addrspace(4) constant [4 x i32] [i32 1, i32 2, i32 3, i32 4000000000], align 16
+@tile = internal addrspace(3) global [256 x float] undef, align 4
+
+declare i32 @llvm.amdgcn.workitem.id.x()
+declare i32 @llvm.amdgcn.workgroup.id.x()
+declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+declare void @llvm.amdgcn.s.barrier()
+declare float @llvm.fmuladd.f32(float, float, float)
+declare float @llvm.maxnum.f32(float, float)
+declare float @llvm.sqrt.f32(float)
+declare float @llvm.fabs.f32(float)
+declare i32 @llvm.fshl.i32(i32, i32, i32)
+declare i32 @llvm.smin.i32(i32, i32)
+declare { i64, i1 } @llvm.uadd.with.overflow.i64(i64, i64)
+
+define internal fastcc float @blend(<4 x float> noundef %0, float %1) #0 {
+  %3 = extractelement <4 x float> %0, i64 0
+  %4 = tail call float @llvm.fmuladd.f32(float %3, float %1, float 0x3FB99999A0000000)
+  %5 = fdiv float %4, %1, !fpmath !0
+  %6 = call float @llvm.maxnum.f32(float %5, float 0.000000e+00)
+  ret float %6
+}
+
+define protected amdgpu_kernel void @image(ptr addrspace(1) noalias align 16 %out, ptr addrspace(1) readonly %in, i32 %count, float %gain) #0 !kernel_arg_type !1 {
+entry:
+  %private = alloca [4 x i32], align 4, addrspace(5)
+  %item = call range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x()
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %size.at = getelementptr inbounds nuw i8, ptr addrspace(4) %hidden, i64 12
+  %size = load i16, ptr addrspace(4) %size.at, align 4, !tbaa !1
+  %size.wide = zext i16 %size to i32
+  %base = mul i32 %group, %size.wide
+  %id = add nsw i32 %base, %item
+  %inside = icmp slt i32 %id, %count
+  br i1 %inside, label %loop, label %done
+
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %join ]
+  %sum = phi <4 x float> [ zeroinitializer, %entry ], [ %total, %join ]
+  %index = sext i32 %i to i64
+  %from = getelementptr inbounds <4 x float>, ptr addrspace(1) %in, i64 %index
+  %pixel = load <4 x float>, ptr addrspace(1) %from, align 16
+  %low = and i32 %i, 3
+  %slot = getelementptr [4 x i32], ptr addrspace(5) %private, i32 0, i32 %low
+  store i32 %id, ptr addrspace(5) %slot, align 4
+  switch i32 %low, label %join [
+    i32 0, label %bright
+    i32 2, label %dark
+  ]
+
+bright:
+  %blended = call fastcc float @blend(<4 x float> noundef %pixel, float %gain) #0
+  br label %join
+
+dark:
+  %real = sitofp i32 %id to float
+  %magnitude = call float @llvm.fabs.f32(float %real)
+  %root = call float @llvm.sqrt.f32(float %magnitude)
+  %ratio = fdiv float %root, %gain
+  br label %join
+
+join:
+  %factor = phi float [ 1.0, %loop ], [ %blended, %bright ], [ %ratio, %dark ]
+  %one = insertelement <4 x float> poison, float %factor, i64 0
+  %all = shufflevector <4 x float> %one, <4 x float> poison, <4 x i32> zeroinitializer
+  %scaled = fmul contract <4 x float> %pixel, %all
+  %total = fadd contract <4 x float> %scaled, splat (float 5.000000e-01)
+  %next = add nuw i32 %i, 1
+  %small = fcmp olt float %factor, %gain
+  %more = icmp ult i32 %next, %item
+  %again = select i1 %more, i1 %small, i1 false
+  br i1 %again, label %loop, label %store
+
+store:
+  %cell = getelementptr [256 x float], ptr addrspace(3) @tile, i32 0, i32 %item
+  store float %factor, ptr addrspace(3) %cell, align 4
+  %first = load i32, ptr addrspace(5) %private, align 4
+  %to = getelementptr <4 x float>, ptr addrspace(1) %out, i32 %first
+  store <4 x float> %total, ptr addrspace(1) %to, align 16
+  br label %done
+
+done:
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  ret void
+}
+
+define amdgpu_kernel void @integers(ptr addrspace(1) %out, i64 %a, i32 %b, double %d, i8 %byte) {
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %entry.at = getelementptr [4 x i32], ptr addrspace(4) @table, i32 0, i32 %item
+  %word = load i32, ptr addrspace(4) %entry.at
+  %turned = call i32 @llvm.fshl.i32(i32 %word, i32 %word, i32 7)
+  %mixed = xor i32 %turned, %b
+  %high = lshr i32 %mixed, 8
+  %shifted = shl i32 %word, 3
+  %both = or i32 %high, %shifted
+  %quotient = udiv i32 %both, %b
+  %least = call i32 @llvm.smin.i32(i32 %quotient, i32 %b)
+  %less = sub i32 %least, %item
+  %wide = zext i32 %less to i64
+  %product = mul i64 %wide, %a
+  %added = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %product, i64 %a)
+  %value = extractvalue { i64, i1 } %added, 0
+  %carry = extractvalue { i64, i1 } %added, 1
+  %whole = fptoui double %d to i64
+  %chosen = select i1 %carry, i64 %value, i64 %whole
+  store i64 %chosen, ptr addrspace(1) %out
+  %field = getelementptr %pair, ptr addrspace(1) %out, i32 2, i32 1
+  %narrow = trunc i64 %chosen to i8
+  %bytes = add i8 %narrow, %byte
+  store i8 %bytes, ptr addrspace(1) %field
+  %old = atomicrmw add ptr addrspace(1) %out, i32 %less syncscope("agent") monotonic
+  ret void
+}
+
+attributes #0 = { nounwind memory(readwrite) "amdgpu-flat-work-group-size"="1,256" }
+
+!llvm.module.flags = !{!2}
+
+!0 = !{float 2.500000e+00}
+!1 = !{!"float4*", !"float4*", !"int", !"float"}
+!2 = !{i32 1, !"amdhsa_code_object_version", i32 500}

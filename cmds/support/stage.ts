@@ -1,0 +1,78 @@
+// What the commands that write a stream have in common.
+import { serialize } from '../../lib/stages/serialize.ts';
+import type { StageOperator } from '../../lib/stages/stage.ts';
+import type { ReaderOptions } from '../../lib/stream/json/reader.ts';
+import { errorLine, JSON_FORMAT } from '../../lib/stream/json/writer.ts';
+import type { Instruments } from '../../lib/stream/pass-loop.ts';
+import { TEXT_FORMAT } from '../../lib/stream/text.ts';
+import type { TargetOptions } from '../../lib/target/options.ts';
+import { type Command, defineCommand, singleInput } from './command.ts';
+import { inputName } from './input.ts';
+import { INSTRUMENT_FLAGS, INSTRUMENT_HELP, instrumentsOf } from './instruments.ts';
+import { errorCodeOf, type Io } from './io.ts';
+import { openOutput } from './output.ts';
+import { processorList } from './processors.ts';
+import { openStageSource, recordsOf, writePieces } from './records.ts';
+import { TARGET_FLAGS, TARGET_HELP, targetOptionsOf } from './target-flags.ts';
+
+export const STAGE_FLAGS = { output: { type: 'string', shortFlag: 'o' }, ...TARGET_FLAGS, ...INSTRUMENT_FLAGS } as const;
+
+export interface HelpText {
+  readonly name: string;
+  readonly summary: string;
+  /** Lines about flags of its own. */
+  readonly options?: string;
+  readonly examples: readonly string[];
+}
+
+export const helpOf = ({ name, summary, options, examples }: HelpText): string => `
+Usage: ${name} [OPTIONS] [FILE]
+
+${summary}
+FILE, or stdin, holds IR text or a stream from an earlier stage. Flags take one dash or two.
+
+Options:
+  -o FILE                 write here; "-" is stdout${options ? `\n${options}` : ''}
+  --help, --version
+
+${TARGET_HELP}
+
+${INSTRUMENT_HELP}
+
+Examples:
+${examples.map((example) => `  ${example}`).join('\n')}`;
+
+interface StageDefinition extends HelpText, Omit<ReaderOptions, 'file'> {
+  operator(options: TargetOptions & Instruments): StageOperator;
+  passNames(): string[];
+}
+
+export const defineStage = (stage: StageDefinition): Command =>
+  defineCommand({
+    name: stage.name,
+    help: helpOf(stage),
+    flags: STAGE_FLAGS,
+    async run({ flags, inputs }, io) {
+      if (flags.mcpu === 'help') return io.stdout.write(processorList());
+      const path = singleInput(inputs);
+      const session = instrumentsOf(flags, stage.passNames, io);
+      const output = openOutput(flags.output, io, [path]);
+      const { lastStage, resolveDestination } = stage;
+      const records = recordsOf(openStageSource(path, io), { ...session, file: inputName(path), lastStage, resolveDestination });
+      const format = output.isTerminal ? TEXT_FORMAT : JSON_FORMAT;
+      await writePieces(records.pipe(stage.operator({ ...session, ...targetOptionsOf(flags) }), serialize(format)), output);
+      session.report();
+    },
+    afterFailure: tellNextStage,
+  });
+
+/** It goes by the raw arguments, because a fault in those must reach the next stage too. */
+function tellNextStage(error: unknown, argv: readonly string[], io: Io): void {
+  const toFile = argv.some((argument, i) => /^--?o(utput)?(=|$)/.test(argument) && !argument.endsWith('=-') && argv[i + 1] !== '-');
+  try {
+    if (!toFile && !io.stdout.isTerminal) io.stdout.write(errorLine(error));
+  } catch (failure) {
+    // stdout is closed or full, and the exit status says the rest.
+    if (!errorCodeOf(failure)) throw failure;
+  }
+}

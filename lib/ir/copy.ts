@@ -1,0 +1,23 @@
+import { Func } from './function.ts';
+import type { Block, Value } from './values.ts';
+
+/** A copy that no change to the original reaches. Constants and details are shared. */
+export function copyFunction(source: Func): Func {
+  const func = new Func(source.module, source.global);
+  const copies = new Array<Value>(source.valueCount);
+  const copy = (value: Value, block?: Block): Value => {
+    const { op, type, args, flags, imm, aux, at, name, detail } = value;
+    return (copies[value.id] = Object.assign(func.create(op, type, args), { flags, imm, aux, at, name, detail, block }));
+  };
+  func.parameters = source.parameters.map((parameter) => copy(parameter));
+  const blocks = source.blocks.map(({ name }) => func.addBlock(name));
+  for (const { id, phis, body, predecessors, successors } of source.blocks) {
+    const block = blocks[id];
+    block.phis = phis.map((phi) => copy(phi, block));
+    block.body = body.map((value) => copy(value, block));
+    block.predecessors = predecessors.map((other) => blocks[other.id]);
+    block.successors = successors.map((other) => blocks[other.id]);
+  }
+  copies.forEach((value) => (value.args = value.args.map((operand) => (operand.id < 0 ? operand : copies[operand.id]))));
+  return func;
+}

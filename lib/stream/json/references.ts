@@ -1,0 +1,60 @@
+// The module record says what each function refers to, and earlier functions were compiled on its word. So when a
+// record has been edited, what its body really names is checked against that.
+import { reachableFrom } from '../../analysis/call-graph.ts';
+import { type Global, isEntryPoint, isLocal } from '../../ir/module.ts';
+import { Op } from '../../ir/ops.ts';
+import { collectGlobals } from '../../ir/references.ts';
+import type { Func } from '../../ir/function.ts';
+import type { Value } from '../../ir/values.ts';
+import { InputError } from '../diagnostic.ts';
+
+/** Whether no other function's code depends on who names `other`. */
+function concernsOnly(user: Global, other: Global): boolean {
+  const { intrinsic } = other;
+  if (intrinsic === undefined) return false;
+  const needsInputs = (intrinsic >= Op.WorkItemIdX && intrinsic <= Op.LocalSizeZ) || intrinsic === Op.Trap;
+  return !needsInputs || isEntryPoint(user);
+}
+
+export function checkReferences(func: Func, operands: ReadonlySet<Value>, callees: ReadonlySet<Value>): void {
+  const { global, module } = func;
+  const missing = (what: string, field: string): InputError =>
+    new InputError(`it ${what}, so its entry in the module record needs ${field}`);
+  const addressed = new Set<Global>();
+  for (const value of operands) collectGlobals(value, addressed);
+  for (const other of addressed) {
+    if (other.kind !== 'function' || other.addressTaken) continue;
+    throw new InputError(`it takes the address of @${other.name}, whose entry in the module record needs "addressTaken"`);
+  }
+  const named = new Set(addressed);
+  for (const value of callees) collectGlobals(value, named);
+  const listed = new Set(global.references);
+  for (const other of named) {
+    if (listed.has(other)) continue;
+    if (concernsOnly(global, other)) global.references.push(other);
+    // Inlining brings in what the callee names.
+    else if (!reachableFrom(global, module).has(other)) throw missing(`refers to @${other.name}`, 'that in "references"');
+  }
+  const anyReached = (test: (other: Global) => boolean): boolean => test(global) || [...reachableFrom(global, module)].some(test);
+  if ([...callees].some(({ op }) => op === Op.InlineAsm) && !anyReached((other) => other.hasInlineAsm)) {
+    throw missing('has inline assembly', '"hasInlineAsm"');
+  }
+  if (callsThroughPointer(func) && !anyReached((other) => other.callsIndirectly)) {
+    throw missing('calls through a pointer', '"callsIndirectly"');
+  }
+}
+
+function callsThroughPointer({ blocks }: Func): boolean {
+  for (const { body } of blocks) {
+    for (let i = 0; i < body.length; i++) if (body[i].op === Op.Call && body[i].args[body[i].args.length - 1].id >= 0) return true;
+  }
+  return false;
+}
+
+/** A function whose record was filtered out is left to the linker, which cannot supply a local one. */
+export function checkCalleesPresent(present: ReadonlySet<Global>): void {
+  for (const global of present) {
+    const lost = global.references.find((other) => other.kind === 'function' && other.defined && isLocal(other) && !present.has(other));
+    if (lost) throw new InputError(`@${global.name} needs the internal function @${lost.name}, whose record is missing`);
+  }
+}

@@ -1,0 +1,31 @@
+import { lastValueFrom, type Observable, toArray } from 'rxjs';
+import type { EmitOptions, OutputChunk } from '../lib/stages/machine.ts';
+import { parse } from '../lib/stages/parse.ts';
+import type { Figures } from '../lib/stream/backend.ts';
+import { emit, type StageOptions } from './stages.ts';
+
+export interface CompileOptions extends StageOptions, EmitOptions {
+  /** The input's name in errors. */
+  readonly file?: string;
+}
+
+export interface Compiled<Output = string | Uint8Array> {
+  /** Assembly, or the bytes of an object. */
+  readonly output: Output;
+  /** Each function's registers, scratch, LDS and occupancy, in the order of the output. */
+  readonly functions: readonly Figures[];
+}
+
+export async function gather(output: Observable<OutputChunk>): Promise<Compiled> {
+  const chunks = await lastValueFrom(output.pipe(toArray()));
+  const { data, figures = [] } = chunks[chunks.length - 1];
+  return { output: typeof data === 'string' ? chunks.map((chunk) => chunk.data).join('') : data, functions: figures };
+}
+
+/** IR text to assembly or a code object. It rejects with a `CompileError` or an `InternalError`. */
+export function compile(text: string, options?: CompileOptions & { filetype?: 'asm' }): Promise<Compiled<string>>;
+export function compile(text: string, options: CompileOptions & { filetype: 'obj' | 'hsaco' }): Promise<Compiled<Uint8Array>>;
+export function compile(text: string, options?: CompileOptions): Promise<Compiled>;
+export function compile(text: string, options: CompileOptions = {}): Promise<Compiled> {
+  return gather(parse(text, options).pipe(emit(options)));
+}

@@ -1,0 +1,18 @@
+// The library: `import { compile } from 'llgcn'`. It uses no Node API, prints nothing and never exits.
+export { Op } from '../lib/ir/ops.ts';
+export { printFunction } from '../lib/ir/printer/index.ts';
+export { verifyFunction } from '../lib/ir/verify/index.ts';
+export { parse, type ParseOptions } from '../lib/stages/parse.ts';
+export { CompileError, formatError, InternalError } from '../lib/stream/errors.ts';
+export { compile, type Compiled, type CompileOptions } from './compile.ts';
+export { fromJsonLines, toJsonLines } from './json.ts';
+export { allocate, emit, legalize, select, simplify, type StageOptions } from './stages.ts';
+
+export type { Func } from '../lib/ir/function.ts';
+export type { Global, Module } from '../lib/ir/module.ts';
+export type { Block, Value } from '../lib/ir/values.ts';
+export type { OutputChunk } from '../lib/stages/machine.ts';
+export type { Figures, Filetype } from '../lib/stream/backend.ts';
+export type { PassEvent } from '../lib/stream/pass-loop.ts';
+export type { EndRecord, FunctionRecord, IrRecord, MachineRecord, ModuleRecord, Stage, StreamRecord } from '../lib/stream/records.ts';
+export type { TargetOptions } from '../lib/target/options.ts';

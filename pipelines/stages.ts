@@ -1,0 +1,50 @@
+// The stages as users compose them. Each first runs those that the stream has not been through.
+import { type OperatorFunction, pipe } from 'rxjs';
+import { GCN_BACKEND } from '../lib/gcn/backend.ts';
+import type { Module } from '../lib/ir/module.ts';
+import { LEGALIZE_PASSES, SIMPLIFY_PASSES } from '../lib/legalize/passes.ts';
+import { configure } from '../lib/stages/configure.ts';
+import { legalStage, simplifyStage } from '../lib/stages/legalize.ts';
+import { allocateStage, type EmitOptions, emitStage, type OutputChunk, selectStage } from '../lib/stages/machine.ts';
+import type { StageOperator } from '../lib/stages/stage.ts';
+import type { Destination } from '../lib/stream/backend.ts';
+import { InputError } from '../lib/stream/diagnostic.ts';
+import type { Instruments } from '../lib/stream/pass-loop.ts';
+import type { StreamRecord } from '../lib/stream/records.ts';
+import { hasTargetOptions, type TargetOptions } from '../lib/target/options.ts';
+import { resolveTarget } from '../lib/target/resolve.ts';
+
+export type StageOptions = TargetOptions & Instruments;
+
+export function resolveDestination(options: TargetOptions, module: Module): Destination {
+  const target = resolveTarget(options, module);
+  if (target.isR600) throw new InputError(`the R600 processor ${target.name} is not supported`);
+  return { target, backend: GCN_BACKEND };
+}
+
+/** In the order in which they run. */
+export function passNames(): string[] {
+  const { selectPasses, allocatePasses, emitPasses } = GCN_BACKEND;
+  const passes = [...SIMPLIFY_PASSES, ...LEGALIZE_PASSES, { name: 'select' }, ...selectPasses, ...allocatePasses, ...emitPasses];
+  return ['parse', 'verify', ...new Set(passes.map(({ name }) => name)), 'emit'];
+}
+
+/** To `simplified`: what no target or option can change. */
+export const simplify = (options: StageOptions = {}): StageOperator => pipe(configure(options), simplifyStage(options));
+
+/** To `legal`. */
+export const legalize = (options: StageOptions = {}): StageOperator => pipe(simplify(options), legalStage(options, resolveDestination));
+
+/** To `legal` if these options or the stream's name a target, else to `simplified`. */
+export const legalizeIfTargeted = (options: StageOptions): StageOperator =>
+  pipe(simplify(options), legalStage(options, (named, module) => (hasTargetOptions(named) ? resolveDestination(named, module) : undefined)));
+
+/** To `selected`. */
+export const select = (options: StageOptions = {}): StageOperator => pipe(legalize(options), selectStage(options));
+
+/** To `allocated`. */
+export const allocate = (options: StageOptions = {}): StageOperator => pipe(select(options), allocateStage(options));
+
+/** To assembly or an object. */
+export const emit = (options: StageOptions & EmitOptions = {}): OperatorFunction<StreamRecord, OutputChunk> =>
+  pipe(allocate(options), emitStage(options));
