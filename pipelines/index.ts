@@ -6,11 +6,13 @@ export { parse, type ParseOptions } from '../lib/stages/parse.ts';
 export { CompileError, formatError, InternalError } from '../lib/stream/errors.ts';
 export { compile, type Compiled, type CompileOptions } from './compile.ts';
 export { fromJsonLines, toJsonLines } from './json.ts';
+export { compare, load, type LoadOptions, run, type Runner } from './run.ts';
 export { allocate, emit, legalize, select, simplify, type StageOptions } from './stages.ts';
 
 export type { Func } from '../lib/ir/function.ts';
 export type { Global, Module } from '../lib/ir/module.ts';
 export type { Block, Value } from '../lib/ir/values.ts';
+export type { Answer } from '../lib/run/launch/answer.ts';
 export type { OutputChunk } from '../lib/stages/machine.ts';
 export type { Figures, Filetype } from '../lib/stream/backend.ts';
 export type { PassEvent } from '../lib/stream/pass-loop.ts';

@@ -1,33 +1,35 @@
-// The engines that run IR text: the interpreter, at any stage up to legal IR, and the simulator after compiling.
-import { emitFunction, createModuleWriter, EMIT_PASSES } from '../lib/gcn/emit/index.ts';
-import { ALLOCATE_PASSES, select, SELECT_PASSES } from '../lib/gcn/passes.ts';
-import { verifyMachineFunction } from '../lib/gcn/mir/verify.ts';
+// The engines that run IR text: the interpreter, and the simulator after compiling.
+import type { Func } from '../lib/ir/function.ts';
+import type { Global } from '../lib/ir/module.ts';
+import { parseModule } from '../lib/ir/parser/index.ts';
+import { verifyFunction } from '../lib/ir/verify/index.ts';
 import { readElf } from '../lib/object/elf-reader.ts';
 import { targetChoices } from '../lib/run/interpreter/choices.ts';
-import { Interpreter } from '../lib/run/interpreter/index.ts';
+import { Interpreter, type Source } from '../lib/run/interpreter/index.ts';
 import { Simulator } from '../lib/run/simulator/index.ts';
-import type { TargetOptions } from '../lib/target/resolve.ts';
-import { type IrStage, sourceOf } from './run-source.ts';
+import { resolveTarget, targetFor, type TargetOptions } from '../lib/target/resolve.ts';
+import type { Target } from '../lib/target/target.ts';
+import { compile, type CompileOptions } from './compile.ts';
 
-export const interpreterOf = (text: string, options: TargetOptions, stage?: IrStage): Interpreter =>
-  new Interpreter(sourceOf(text, options, stage));
+/** `target` is the module's. */
+export function sourceOf(text: string, options: TargetOptions): Source & { readonly target: Target } {
+  const { module, parseBody } = parseModule(text);
+  const target = resolveTarget(options, module);
+  function bodyOf(global: Global): Func {
+    const func = parseBody(global);
+    verifyFunction(func);
+    return func;
+  }
+  return { module, target, legal: false, bodyOf, targetOf: (global) => targetFor(target, global) };
+}
+
+export const interpreterOf = (source: Source): Interpreter => new Interpreter(source, { settled: true });
 
 /** The interpreter whose results machine code must have, bit for bit. */
-export const referenceOf = (text: string, options: TargetOptions): Interpreter =>
-  new Interpreter(sourceOf(text, options), { choices: targetChoices });
+export const referenceOf = (source: Source): Interpreter => new Interpreter(source, { choices: targetChoices });
 
-export async function simulatorOf(text: string, options: TargetOptions): Promise<Simulator> {
-  const source = sourceOf(text, options, 'legal');
-  const { module, target } = source;
-  const writer = createModuleWriter(module, target, 'hsaco');
-  writer.begin();
-  [...module.globals.values()].filter((global) => global.kind === 'function' && global.defined).forEach((global, index) => {
-    const own = source.targetOf(global);
-    const machine = select(source.bodyOf(global), own);
-    for (const pass of [...SELECT_PASSES, ...ALLOCATE_PASSES, ...EMIT_PASSES]) pass.run(machine, own);
-    verifyMachineFunction(machine, own);
-    writer.add(emitFunction(machine, module, own, 'hsaco', index));
-  });
-  const bytes = await writer.end();
-  return new Simulator(readElf(typeof bytes === 'string' ? new Uint8Array() : bytes), target);
+/** `target` gives the wave size, which an object with no OS does not record. */
+export async function simulatorOf(text: string, options: CompileOptions, target: Target): Promise<Simulator> {
+  const { output } = await compile(text, { ...options, filetype: 'hsaco' });
+  return new Simulator(readElf(output), target);
 }

@@ -15,7 +15,7 @@ import { resolveTarget, type TargetOptions } from '../lib/target/resolve.ts';
 
 export interface LoadOptions extends TargetOptions, RunOptions {
   /** The input's name, for messages. An ending of `.ll` or `.s` also tells its kind. */
-  readonly name?: string;
+  readonly file?: string;
   /** For IR: run its machine code in the simulator. */
   readonly simulate?: boolean;
   /** For IR: run both, and answer with an error where they differ. */
@@ -31,7 +31,8 @@ export type Runner = (launch: unknown) => Answer;
 
 const IR_LINE = /^\s*(define|declare|target|source_filename)\s/m;
 
-const isIr = (text: string, name: string): boolean => name.endsWith('.ll') || (!name.endsWith('.s') && IR_LINE.test(text));
+const isIr = (text: string, name: string): boolean =>
+  name.endsWith('.ll') || (!name.endsWith('.s') && IR_LINE.test(text));
 
 function comparing(interpreter: Interpreter, simulator: Engine): Engine {
   const attributed = <Result>(engine: string, run: () => Result): Result => {
@@ -58,9 +59,11 @@ async function engineOf(input: string | Uint8Array, source: Source, options: Loa
   const text = isElf(bytes) ? undefined : decodeText(bytes, name);
   if (text !== undefined) source.add({ line: 1, text });
   if (text !== undefined && isIr(text, name)) {
-    const { interpreterOf, referenceOf, simulatorOf } = await import('./run-ir.ts');
-    if (options.compare) return comparing(referenceOf(text, options), await simulatorOf(text, options));
-    return options.simulate ? simulatorOf(text, options) : interpreterOf(text, options);
+    const { interpreterOf, referenceOf, simulatorOf, sourceOf } = await import('./run-ir.ts');
+    const ir = sourceOf(text, options);
+    if (!options.compare && !options.simulate) return interpreterOf(ir);
+    const simulator = await simulatorOf(text, options, ir.target);
+    return options.compare ? comparing(referenceOf(ir), simulator) : simulator;
   }
   if (options.compare) throw new InputError('a comparison needs IR, and this is machine code');
   const target = options.mcpu ? resolveTarget(options, new Module()) : undefined;
@@ -70,7 +73,7 @@ async function engineOf(input: string | Uint8Array, source: Source, options: Loa
 }
 
 export async function load(input: string | Uint8Array, options: LoadOptions = {}): Promise<Runner> {
-  const source = new Source(options.name ?? '<input>');
+  const source = new Source(options.file ?? '<input>');
   const engine = await engineOf(input, source, options).catch((error: unknown) => {
     throw locate(error, source);
   });

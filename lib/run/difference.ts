@@ -55,7 +55,9 @@ export function tallyOutputs(expected: Interpretation, actual: Outcome): Tally {
       } else {
         const size = ELEMENT_BYTES[wanted.type];
         const element = Math.floor(offset / size);
-        const [is, was] = [got, wanted].map(({ allocation, type }) => decodeElement(allocation.view, element * size, type));
+        const [is, was] = [got, wanted].map(({ allocation, type }) =>
+          decodeElement(allocation.view, element * size, type),
+        );
         const text = `${place}[${element}] is ${is}, and the IR gives ${was}`;
         return { comparedBytes, skippedBytes, difference: { place, offset, text } };
       }

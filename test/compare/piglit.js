@@ -14,7 +14,9 @@ function isClose(type, got, wanted, { tolerance = 0, ulp = 0 }) {
   if (!FORMATS[type]) return Math.abs(Number(BigInt(got) - BigInt(wanted))) <= tolerance;
   const [a, b] = [got, wanted].map(numberOf);
   const [fractionBits, leastExponent] = FORMATS[type];
-  const spacing = Number.isFinite(b) ? 2 ** (Math.max(Math.floor(Math.log2(Math.abs(b))), leastExponent) - fractionBits) : 0;
+  const spacing = Number.isFinite(b)
+    ? 2 ** (Math.max(Math.floor(Math.log2(Math.abs(b))), leastExponent) - fractionBits)
+    : 0;
   return a === b || Object.is(a, b) || Math.abs(a - b) <= tolerance + ulp * spacing;
 }
 
@@ -22,13 +24,18 @@ function faultOf(engine, { launch, expect }) {
   const { buffers } = answerOf(engine.run(parseLaunch(launch), { strict: true }));
   for (const [index, expected] of Object.entries(expect)) {
     const { type } = launch.args[index];
-    const at = expected.data.findIndex((wanted, i) => wanted !== null && !isClose(type, buffers[index][i], wanted, expected));
+    const at = expected.data.findIndex(
+      (wanted, i) => wanted !== null && !isClose(type, buffers[index][i], wanted, expected),
+    );
     if (at >= 0) return `argument ${index}[${at}] is ${buffers[index][at]}, not ${expected.data[at]}`;
   }
   return undefined;
 }
 
-const cases = readFileSync(`${SHARED}/real/piglit/cases.jsonl`, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+const cases = readFileSync(`${SHARED}/real/piglit/cases.jsonl`, 'utf8')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
 const totals = { launches: 0, passed: 0, confirmed: 0, confirmedPassed: 0 };
 for (const file of flags.sample([...new Set(cases.map((one) => one.file))])) {
   const making = engineAt(flags.stage, readFileSync(`${SHARED}/real/piglit/${file}`, 'utf8'), { mcpu: flags.mcpu });
@@ -43,5 +50,7 @@ for (const file of flags.sample([...new Set(cases.map((one) => one.file))])) {
     totals.confirmedPassed += Number(Boolean(one.confirmed) && !fault);
   }
 }
-console.log(`${totals.passed} of ${totals.launches} launches pass; ${totals.confirmedPassed} of ${totals.confirmed} confirmed ones`);
+console.log(
+  `${totals.passed} of ${totals.launches} launches pass; ${totals.confirmedPassed} of ${totals.confirmed} confirmed ones`,
+);
 process.exitCode = Number(totals.confirmedPassed < 0.99 * totals.confirmed);

@@ -1,4 +1,5 @@
-import { referenceOf } from '../../pipelines/run-ir.ts';
+import { parseLaunch } from '../../lib/run/launch/launch.ts';
+import { referenceOf, sourceOf } from '../../pipelines/run-ir.ts';
 import { engineAt, verdictOf } from '../support/run.js';
 import { printProgram } from './program.js';
 
@@ -13,7 +14,7 @@ export async function check(program, options, stage = 'machine') {
     return engineAt(stage, ir, options);
   };
   try {
-    return await verdictOf(referenceOf(ir, options), compile, program.launch, STEP_LIMIT);
+    return await verdictOf(referenceOf(sourceOf(ir, options)), compile, parseLaunch(program.launch), STEP_LIMIT);
   } catch (error) {
     return { kind: compiling ? 'thrown' : 'invalid', text: error.message, error };
   }

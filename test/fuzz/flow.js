@@ -29,10 +29,14 @@ class Join {
     const { w } = this;
     const candidates = this.edges.flatMap((edge) => edge.pool.slice(-6));
     const count = w.random.between(this.edges.length > 1 || pool ? 1 : 0, 4);
-    const types = w.random.list(count, () => (w.random.chance(0.2) || !candidates.length ? I1 : w.random.pick(candidates).type));
+    const types = w.random.list(count, () =>
+      w.random.chance(0.2) || !candidates.length ? I1 : w.random.pick(candidates).type,
+    );
     w.enter(this.block);
     w.pool = pool ? [...pool] : this.edges[0].pool.filter(isEverywhere(this.edges));
-    this.phis = [...fixedTypes, ...types].map((type) => Object.assign(w.temporary(type, ''), { uniform: w.random.chance(0.3) }));
+    this.phis = [...fixedTypes, ...types].map((type) =>
+      Object.assign(w.temporary(type, ''), { uniform: w.random.chance(0.3) }),
+    );
     for (const phi of this.phis.slice(fixedTypes.length)) w.share(phi);
     return this.phis;
   }
@@ -43,7 +47,9 @@ class Join {
       const chosen = new Map();
       for (const { block, pool, given } of this.edges) {
         w.uniformOnly = phi.uniform && isNumeric(phi.type);
-        const found = given[index] ?? (isNumeric(phi.type) && w.random.chance(0.15) ? undefined : w.existing((type) => type === phi.type, pool));
+        const found =
+          given[index] ??
+          (isNumeric(phi.type) && w.random.chance(0.15) ? undefined : w.existing((type) => type === phi.type, pool));
         if (!chosen.has(block)) chosen.set(block, found ?? (isNumeric(phi.type) ? w.constant(phi.type) : undefined));
       }
       for (const value of chosen.values()) value.used = true;
@@ -100,7 +106,9 @@ function selection(w, context, budget) {
   const arms = random.list(random.between(2, 4), () => new Join(w));
   const end = new Join(w);
   const values = [...new Set(random.list(random.between(4, 10), () => random.between(-1, 15)))];
-  const cases = values.map((value, index) => `${type.text} ${value}, ${(arms[index + 1] ?? random.pick([...arms, end])).add()}`);
+  const cases = values.map(
+    (value, index) => `${type.text} ${value}, ${(arms[index + 1] ?? random.pick([...arms, end])).add()}`,
+  );
   w.block.exit = `switch ${typed(selector)}, ${arms[0].add()} [ ${cases.join(' ')} ]`;
   arms.forEach((start, index) => {
     const next = w.has('jumps') && random.chance(0.25) ? arms[index + 1] : undefined;

@@ -9,7 +9,16 @@ import { exchange, LANE_OPERATIONS } from './lanes.js';
 import { AREA_BYTES, copy, declareVariable, MEMORY_OPERATIONS, SHARED_ATOMICS, TABLE_WORDS } from './memory.js';
 import { OPERATIONS } from './operations.js';
 import { Random } from './random.js';
-import { FunctionWriter, GLOBAL_POINTER, INPUT_PART_BYTES, INPUT_PARTS, int32, isFloat, isNumeric, typed } from './writer.js';
+import {
+  FunctionWriter,
+  GLOBAL_POINTER,
+  INPUT_PART_BYTES,
+  INPUT_PARTS,
+  int32,
+  isFloat,
+  isNumeric,
+  typed,
+} from './writer.js';
 
 /** How often a program has each. */
 // prettier-ignore
@@ -67,7 +76,8 @@ class ModuleWriter {
 }
 
 const parameter = (type, name, uniform = false) => ({ type, name: `%${name}`, uniform });
-const parameterList = (parameters) => parameters.map(({ type, name, attribute = '' }) => `${type.text} ${attribute}${name}`).join(', ');
+const parameterList = (parameters) =>
+  parameters.map(({ type, name, attribute = '' }) => `${type.text} ${attribute}${name}`).join(', ');
 
 function contextOf(w, leave) {
   const calls = w.module.callees.length ? [[5, 'calls', callSomething]] : [];
@@ -89,15 +99,20 @@ function callSomething(w) {
   const callee = second === first ? first : w.select(w.condition(), first, second);
   const result = emitCall(w, callee.name, signature, w.index(2));
   if (isNumeric(result.type)) return result;
-  result.type.fields.forEach((field, index) => w.share(w.temporary(field, `extractvalue ${typed(result)}, ${index}`, [result])));
+  result.type.fields.forEach((field, index) =>
+    w.share(w.temporary(field, `extractvalue ${typed(result)}, ${index}`, [result])),
+  );
 }
 
 function returnValue(w, type) {
   if (isNumeric(type)) return Object.assign(w.value(type), { used: true });
-  return type.fields.reduce((whole, field, index) => {
-    const part = w.value(field);
-    return w.temporary(type, `insertvalue ${typed(whole)}, ${typed(part)}, ${index}`, [part]);
-  }, { type, name: 'poison' });
+  return type.fields.reduce(
+    (whole, field, index) => {
+      const part = w.value(field);
+      return w.temporary(type, `insertvalue ${typed(whole)}, ${typed(part)}, ${index}`, [part]);
+    },
+    { type, name: 'poison' },
+  );
 }
 
 /** Calls itself, or returns, in the end. */
@@ -119,7 +134,12 @@ function writeCallee(module, name, signature) {
   const { random } = module;
   const [seed, depth] = [parameter(I32, 'seed'), parameter(I32, 'depth')];
   const extras = signature.extras.map((extra) => ({ ...extra }));
-  Object.assign(w, { in: parameter(GLOBAL_POINTER, 'in'), out: parameter(GLOBAL_POINTER, 'out'), seeds: [seed], uniformSeeds: [int32(0)] });
+  Object.assign(w, {
+    in: parameter(GLOBAL_POINTER, 'in'),
+    out: parameter(GLOBAL_POINTER, 'out'),
+    seeds: [seed],
+    uniformSeeds: [int32(0)],
+  });
   w.pool.push(seed, ...extras);
   if (w.has('allocas') && random.chance(0.2)) addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
   const leave = () => {
@@ -133,19 +153,27 @@ function writeCallee(module, name, signature) {
   w.outputUnused();
   const attribute = !recursive && random.chance(0.25) ? 'alwaysinline' : 'noinline';
   const header = `define ${random.pick(['internal ', 'hidden ', ''])}${signature.result.text} ${name}`;
-  module.functions.push({ header: `${header}(${parameterList([w.in, w.out, seed, depth, ...extras])}) convergent ${attribute}`, blocks: w.blocks });
+  module.functions.push({
+    header: `${header}(${parameterList([w.in, w.out, seed, depth, ...extras])}) convergent ${attribute}`,
+    blocks: w.blocks,
+  });
 }
 
 function addCallees(module) {
   const { random, features } = module;
-  const pointers = features.has('memory') || features.has('atomics') ? [GLOBAL_POINTER, LOCAL_POINTER, PRIVATE_POINTER] : [];
+  const pointers =
+    features.has('memory') || features.has('atomics') ? [GLOBAL_POINTER, LOCAL_POINTER, PRIVATE_POINTER] : [];
   for (let group = random.between(1, 2); group > 0; group--) {
     const types = [...pointers, ...random.list(random.chance(0.15) ? 20 : random.below(5), () => module.anyType())];
     const extras = types.map((type, index) => parameter(type, `p${index}`));
     if (pointers.length && random.chance(0.3)) extras[2].attribute = `byval([${AREA_BYTES} x i8]) align 16 `;
     const fields = random.list(random.between(2, 3), () => module.anyType());
     const names = random.list(random.chance(0.3) ? 2 : 1, (index) => `@f${group}${'ab'[index]}`);
-    const signature = { names, extras, result: features.has('aggregates') && random.chance(0.5) ? structType(fields) : fields[0] };
+    const signature = {
+      names,
+      extras,
+      result: features.has('aggregates') && random.chance(0.5) ? structType(fields) : fields[0],
+    };
     for (const name of names) writeCallee(module, name, signature);
     module.callees.push(signature);
   }
@@ -157,7 +185,8 @@ function addArea(w, pointer) {
   return pointer;
 }
 
-const addPrivateArea = (w, size) => addArea(w, w.temporary(PRIVATE_POINTER, `alloca i8, ${typed(size)}, align 16, addrspace(5)`));
+const addPrivateArea = (w, size) =>
+  addArea(w, w.temporary(PRIVATE_POINTER, `alloca i8, ${typed(size)}, align 16, addrspace(5)`));
 
 const outputArea = (w) => w.offset(w.out, int32(w.module.reserve(AREA_BYTES, 16)));
 
@@ -175,8 +204,15 @@ function pressureAttributes({ random }) {
 function writeKernel(module, scalars) {
   const w = new FunctionWriter(module);
   const { random, workgroup } = module;
-  const [out, stride, salt] = [parameter(GLOBAL_POINTER, 'out', true), parameter(I32, 'stride', true), parameter(I32, 'salt', true)];
-  w.in = { ...parameter(pointerType(random.chance(0.2) && !w.has('calls') ? 4 : 1), 'in', true), attribute: random.pick(['', 'noalias readonly ']) };
+  const [out, stride, salt] = [
+    parameter(GLOBAL_POINTER, 'out', true),
+    parameter(I32, 'stride', true),
+    parameter(I32, 'salt', true),
+  ];
+  w.in = {
+    ...parameter(pointerType(random.chance(0.2) && !w.has('calls') ? 4 : 1), 'in', true),
+    attribute: random.pick(['', 'noalias readonly ']),
+  };
   w.shared = parameter(GLOBAL_POINTER, 'shared', true);
   const localId = Object.assign(w.intrinsic('amdgcn.workitem.id.x', [], I32, []), { uniform: false });
   const groupId = w.intrinsic('amdgcn.workgroup.id.x', [], I32, []);
@@ -201,7 +237,10 @@ function writeKernel(module, scalars) {
   w.outputUnused();
   const attributes = `"amdgpu-flat-work-group-size"="1,${random.pick([workgroup, 128, 1024])}" ${w.has('pressure') ? pressureAttributes(module) : ''}`;
   const parameters = parameterList([out, w.in, w.shared, stride, salt, ...scalars]);
-  module.functions.push({ header: `define amdgpu_kernel void @main(${parameters}) ${attributes}`.trim(), blocks: w.blocks });
+  module.functions.push({
+    header: `define amdgpu_kernel void @main(${parameters}) ${attributes}`.trim(),
+    blocks: w.blocks,
+  });
 }
 
 function randomBytes(random, element, count) {

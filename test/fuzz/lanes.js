@@ -29,7 +29,13 @@ function permutation(w) {
   const { random } = w;
   const value = w.value(I32);
   const kind = w.module.generation >= Generation.Gfx8 ? random.below(4) : 0;
-  if (kind === 0) return varying(w.intrinsic('amdgcn.ds.swizzle', [], I32, [value, int32(random.chance(0.5) ? random.below(0x8000) : 0x8000 + random.below(256))]));
+  if (kind === 0)
+    return varying(
+      w.intrinsic('amdgcn.ds.swizzle', [], I32, [
+        value,
+        int32(random.chance(0.5) ? random.below(0x8000) : 0x8000 + random.below(256)),
+      ]),
+    );
   if (kind === 1) return varying(w.intrinsic('amdgcn.ds.bpermute', [], I32, [w.index(128, 4), value]));
   const control = random.pick([random.below(256), 0x100 + 16 * random.below(3) + random.between(1, 15), 0x140, 0x141]);
   const masks = random.list(2, () => int32(random.chance(0.6) ? 15 : random.below(16)));
@@ -45,7 +51,8 @@ function barrier(w) {
 
 /** Reads what another work-item wrote to LDS. Every work-item must come here. */
 export function exchange(w, localId, size) {
-  const slot = (index) => w.temporary(pointerType(3), `getelementptr i32, ptr addrspace(3) @exchange, ${typed(index)}`, [index]);
+  const slot = (index) =>
+    w.temporary(pointerType(3), `getelementptr i32, ptr addrspace(3) @exchange, ${typed(index)}`, [index]);
   w.store(w.value(I32), slot(localId), 4);
   barrier(w);
   w.share(varying(w.load(I32, slot(w.binary('urem', w.value(I32), int32(size))), 4)));

@@ -52,12 +52,22 @@ async function stageAtFault(program, options) {
 async function save(seed, program, options) {
   const stage = await stageAtFault(program, options);
   const signature = signatureOf(await check(program, options, stage));
-  const small = await shrink(program, async (candidate) => signatureOf(await check(candidate, options, stage)) === signature);
+  const small = await shrink(
+    program,
+    async (candidate) => signatureOf(await check(candidate, options, stage)) === signature,
+  );
   const { kind, text, error } = await check(small, options, stage);
   const path = join(flags.out, `seed-${seed}`);
   const given = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-  const notes = [`gcn-run ${path}.ll --launch ${path}.json --compare --strict ${given.join(' ')}`, `${stage}: ${kind}: ${text}`];
-  const origin = (error?.cause ?? error)?.stack.split('\n').filter((line) => /^ +at /.test(line)).slice(0, 4) ?? [];
+  const notes = [
+    `gcn-run ${path}.ll --launch ${path}.json --compare --strict ${given.join(' ')}`,
+    `${stage}: ${kind}: ${text}`,
+  ];
+  const origin =
+    (error?.cause ?? error)?.stack
+      .split('\n')
+      .filter((line) => /^ +at /.test(line))
+      .slice(0, 4) ?? [];
   mkdirSync(flags.out, { recursive: true });
   writeFileSync(`${path}.ll`, `${[...notes, ...origin].join('\n').replace(/^/gm, '; ')}\n${printProgram(small)}`);
   writeFileSync(`${path}.json`, JSON.stringify(small.launch));
@@ -69,7 +79,11 @@ async function fuzz() {
   const seconds = () => (performance.now() - started) / 1000;
   const failures = new Map();
   const totals = { programs: 0, same: 0, comparedBytes: 0, skippedBytes: 0 };
-  for (let seed = Number(flags.seed); totals.programs < flags.count && seconds() < flags.seconds; seed++, totals.programs++) {
+  for (
+    let seed = Number(flags.seed);
+    totals.programs < flags.count && seconds() < flags.seconds;
+    seed++, totals.programs++
+  ) {
     const options = optionsOf(seed);
     const program = generate(seed, { ...options, only: flags.only?.split(','), without: flags.without?.split(',') });
     if (flags.print) {
@@ -85,13 +99,17 @@ async function fuzz() {
     }
     const seeds = failures.get(signatureOf(verdict)) ?? [];
     failures.set(signatureOf(verdict), [...seeds, seed]);
-    if (seeds.length < Math.max(flags.shrink, 1)) console.log(`seed ${seed}, ${Object.values(options)}: ${verdict.kind}: ${verdict.text}`);
+    if (seeds.length < Math.max(flags.shrink, 1))
+      console.log(`seed ${seed}, ${Object.values(options)}: ${verdict.kind}: ${verdict.text}`);
     if (seeds.length < flags.shrink) await save(seed, program, options);
   }
   if (flags.print) return;
-  for (const [signature, seeds] of failures) console.log(`${seeds.length} x ${signature} (seeds ${seeds.slice(0, 8).join(' ')})`);
+  for (const [signature, seeds] of failures)
+    console.log(`${seeds.length} x ${signature} (seeds ${seeds.slice(0, 8).join(' ')})`);
   const { programs, same, comparedBytes, skippedBytes } = totals;
-  console.log(`${same} of ${programs} programs agree, in ${seconds().toFixed(1)} s; ${comparedBytes} bytes compared, ${skippedBytes} skipped`);
+  console.log(
+    `${same} of ${programs} programs agree, in ${seconds().toFixed(1)} s; ${comparedBytes} bytes compared, ${skippedBytes} skipped`,
+  );
   process.exitCode = Number(same < programs);
 }
 

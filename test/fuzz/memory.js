@@ -50,7 +50,11 @@ function run(w) {
 function pointerChoice(w) {
   const pointer = area(w);
   if (w.has('flat') && w.random.chance(0.5)) return w.cast('addrspacecast', pointer, pointerType(0));
-  return w.select(w.condition(), pointer, area(w, (type) => type === pointer.type));
+  return w.select(
+    w.condition(),
+    pointer,
+    area(w, (type) => type === pointer.type),
+  );
 }
 
 export function copy(w, name, to, from, length) {
@@ -66,7 +70,12 @@ function blockOperation(w) {
   else copy(w, 'memcpy', to, w.offset(w.in, w.index(256)), length);
 }
 
-const atomicType = (w) => w.random.weighted([[6, I32], [3, I64], [1, w.type((type) => isInteger(type) && !type.count && [8, 16, 32].includes(type.bits))]]);
+const atomicType = (w) =>
+  w.random.weighted([
+    [6, I32],
+    [3, I64],
+    [1, w.type((type) => isInteger(type) && !type.count && [8, 16, 32].includes(type.bits))],
+  ]);
 
 function atomic(w) {
   const type = atomicType(w);
@@ -74,7 +83,11 @@ function atomic(w) {
   const ordering = w.random.pick(ORDERINGS);
   const value = w.valueOrConstant(type);
   if (w.random.chance(0.75)) {
-    const old = w.temporary(type, `atomicrmw ${w.random.pick(ATOMICS)} ${typed(pointer)}, ${typed(value)} ${ordering}`, [pointer, value]);
+    const old = w.temporary(
+      type,
+      `atomicrmw ${w.random.pick(ATOMICS)} ${typed(pointer)}, ${typed(value)} ${ordering}`,
+      [pointer, value],
+    );
     return w.random.chance(0.7) ? old : undefined;
   }
   const expected = w.select(w.condition(), w.load(type, pointer, type.bits / 8), w.value(type));
@@ -90,7 +103,11 @@ function floatAtomic(w) {
   const pointer = place(w, size);
   w.store(w.settled(w.value(type)), pointer, size);
   const value = w.value(type);
-  w.temporary(type, `atomicrmw ${w.random.pick(['fadd', 'fsub', 'fmax', 'fmin'])} ${typed(pointer)}, ${typed(value)} monotonic`, [value]);
+  w.temporary(
+    type,
+    `atomicrmw ${w.random.pick(['fadd', 'fsub', 'fmax', 'fmin'])} ${typed(pointer)}, ${typed(value)} monotonic`,
+    [value],
+  );
   const result = w.load(type, pointer, size);
   w.store(w.settled(result), pointer, size);
   return result;
@@ -116,7 +133,8 @@ export function declareVariable(w) {
   const count = w.random.pick([1, 1, 2, 4, 8]);
   const base = w.temporary(PRIVATE_POINTER, `alloca ${(count > 1 ? arrayType(type, count) : type).text}, addrspace(5)`);
   const variable = { type, count, base };
-  for (let i = 0; i < count; i++) w.store(w.valueOrConstant(type), elementOf(w, variable, int32(i)), GCN_LAYOUT.alignmentOf(type));
+  for (let i = 0; i < count; i++)
+    w.store(w.valueOrConstant(type), elementOf(w, variable, int32(i)), GCN_LAYOUT.alignmentOf(type));
   return variable;
 }
 

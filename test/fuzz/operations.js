@@ -12,12 +12,15 @@ const operands = (w, type, count) => w.random.list(count, (index) => (index ? w.
 const maybeSwapped = (w, [a, b]) => (w.random.chance(0.15) ? [b, a] : [a, b]);
 const pair = (w, type) => maybeSwapped(w, operands(w, type, 2));
 const call = (w, name, args, type = args[0].type) => w.intrinsic(name, [args[0].type], type, args);
-const member = (w, struct, index) => w.temporary(struct.type.fields[index], `extractvalue ${typed(struct)}, ${index}`, [struct]);
+const member = (w, struct, index) =>
+  w.temporary(struct.type.fields[index], `extractvalue ${typed(struct)}, ${index}`, [struct]);
 
 function shiftAmount(w, type) {
   const { bits } = type.element;
   if (w.random.chance(0.6)) return w.splat(type, w.random.below(bits));
-  return bits & (bits - 1) ? w.binary('urem', w.value(type), w.splat(type, bits)) : w.binary('and', w.value(type), w.splat(type, bits - 1));
+  return bits & (bits - 1)
+    ? w.binary('urem', w.value(type), w.splat(type, bits))
+    : w.binary('and', w.value(type), w.splat(type, bits - 1));
 }
 
 /** Known bits open the short cuts of multiplication and division. */
@@ -58,9 +61,21 @@ function bitCount(w) {
 
 function mayBePoison(w) {
   const type = w.type(isWide);
-  const op = w.random.pick(['add nuw', 'add nsw', 'sub nuw', 'sub nsw', 'mul nuw', 'mul nsw', 'or disjoint', 'shl nuw', 'ashr exact']);
+  const op = w.random.pick([
+    'add nuw',
+    'add nsw',
+    'sub nuw',
+    'sub nsw',
+    'mul nuw',
+    'mul nsw',
+    'or disjoint',
+    'shl nuw',
+    'ashr exact',
+  ]);
   const result = w.binary(op, ...pair(w, type).map((value) => narrowed(w, value)));
-  w.output(w.random.chance(0.5) ? result : w.binary(w.random.pick(words('add and xor')), result, w.valueOrConstant(type)));
+  w.output(
+    w.random.chance(0.5) ? result : w.binary(w.random.pick(words('add and xor')), result, w.valueOrConstant(type)),
+  );
 }
 
 function comparison(w) {
@@ -93,7 +108,8 @@ function conversion(w) {
   const from = value.type.element;
   const type = shapedLike(value.type, w.module.anyType().element);
   const grows = type.element.bits > from.bits;
-  if (isFloat(from)) return isFloat(type) ? w.cast(grows ? 'fpext' : 'fptrunc', value, type) : floatToInteger(w, value, type);
+  if (isFloat(from))
+    return isFloat(type) ? w.cast(grows ? 'fpext' : 'fptrunc', value, type) : floatToInteger(w, value, type);
   if (isFloat(type)) return w.cast(w.random.pick(words('sitofp uitofp')), value, type);
   return w.cast(grows ? w.random.pick(words('zext sext')) : 'trunc', value, type);
 }
@@ -102,7 +118,8 @@ function bitcast(w) {
   const value = w.value(w.type());
   const { bits } = value.type;
   const elements = [8, 16, 32, 64, bits].map(integerType).concat(w.has('floats') ? [F16, F32, F64] : []);
-  const fits = (element) => (w.has('vectors') ? bits % element.bits === 0 && bits <= 16 * element.bits : bits === element.bits);
+  const fits = (element) =>
+    w.has('vectors') ? bits % element.bits === 0 && bits <= 16 * element.bits : bits === element.bits;
   const element = w.random.pick(elements.filter(fits));
   const type = element.bits === bits ? element : vectorType(element, bits / element.bits);
   if (type.element.bits > 128) return undefined;
@@ -129,7 +146,9 @@ function vectorOperation(w) {
     const indices = { type: vectorType(I32, length), name: mask, uniform: true };
     return using('shufflevector', vectorType(element, length), [vector, w.valueOrConstant(type), indices]);
   }
-  const name = w.random.pick(words(isFloat(type) ? 'fadd fmul fminimum fmaximum' : 'add mul and or xor smin smax umin umax'));
+  const name = w.random.pick(
+    words(isFloat(type) ? 'fadd fmul fminimum fmaximum' : 'add mul and or xor smin smax umin umax'),
+  );
   const start = name === 'fadd' || name === 'fmul' ? [w.valueOrConstant(element)] : [];
   return w.intrinsic(`vector.reduce.${name}`, [type], element, [...start, vector]);
 }
@@ -137,10 +156,13 @@ function vectorOperation(w) {
 function aggregate(w) {
   const type = structType(w.random.list(w.random.between(2, 3), () => w.type()));
   const build = () =>
-    type.fields.reduce((whole, field, index) => {
-      const part = w.valueOrConstant(field);
-      return w.temporary(type, `insertvalue ${typed(whole)}, ${typed(part)}, ${index}`, [whole, part]);
-    }, { type, name: 'poison', uniform: true });
+    type.fields.reduce(
+      (whole, field, index) => {
+        const part = w.valueOrConstant(field);
+        return w.temporary(type, `insertvalue ${typed(whole)}, ${typed(part)}, ${index}`, [whole, part]);
+      },
+      { type, name: 'poison', uniform: true },
+    );
   return member(w, w.select(w.condition(), build(), build()), w.random.below(type.fields.length));
 }
 
@@ -169,7 +191,12 @@ function floatParts(w) {
     case 0:
       return call(w, 'copysign', [value, w.settled(other)]);
     case 1:
-      return call(w, 'is.fpclass', [value, int32(w.random.below(256) * 4 + w.random.pick([0, 3]))], shapedLike(type, I1));
+      return call(
+        w,
+        'is.fpclass',
+        [value, int32(w.random.below(256) * 4 + w.random.pick([0, 3]))],
+        shapedLike(type, I1),
+      );
     case 2: {
       const exponent = w.binary('ashr', w.value(exponents), w.splat(exponents, w.random.pick([0, 20, 24, 27])));
       return w.intrinsic('ldexp', [type, exponents], type, [value, exponent]);
@@ -185,7 +212,12 @@ function floatParts(w) {
 /** The target chooses these results. Their operands are loaded, since a compiler may fold a constant more exactly. */
 function openOperation(w) {
   const type = w.type(isFloat);
-  if (type.element === F64 || w.random.chance(0.5)) return call(w, 'fmuladd', w.random.list(3, () => w.input(type)));
+  if (type.element === F64 || w.random.chance(0.5))
+    return call(
+      w,
+      'fmuladd',
+      w.random.list(3, () => w.input(type)),
+    );
   if (w.random.chance(0.3)) return w.binary(w.random.pick(['fdiv arcp', 'fdiv afn']), w.input(type), w.input(type));
   return call(w, w.random.pick(words('exp exp2 exp10 log log2 log10 sin cos')), [w.input(type)]);
 }
@@ -196,25 +228,35 @@ function chipOperation(w) {
     case 0:
       return call(w, `amdgcn.${w.random.pick(words('ubfe sbfe'))}`, [w.value(I32), w.index(32), w.index(32)]);
     case 1:
-      return w.intrinsic(`amdgcn.${w.random.pick(words('alignbyte lerp sad.u8 sad.hi.u8 sad.u16 msad.u8'))}`, [], I32, three());
+      return w.intrinsic(
+        `amdgcn.${w.random.pick(words('alignbyte lerp sad.u8 sad.hi.u8 sad.u16 msad.u8'))}`,
+        [],
+        I32,
+        three(),
+      );
     case 2:
       return call(w, `amdgcn.${w.random.pick(words('mul.u24 mul.i24'))}`, operands(w, I32, 2));
     case 3: {
       const extend = w.random.pick(words('zext sext'));
       const [a, b] = pair(w, I32).map((value) => w.cast(extend, value, I64));
       const product = w.binary('mul', a, b);
-      return w.random.chance(0.5) ? w.binary('add', product, w.value(I64)) : w.cast('trunc', w.binary('lshr', product, w.splat(I64, 32)), I32);
+      return w.random.chance(0.5)
+        ? w.binary('add', product, w.value(I64))
+        : w.cast('trunc', w.binary('lshr', product, w.splat(I64, 32)), I32);
     }
     case 4:
       return call(w, 'amdgcn.fmed3', operands(w, F32, 3));
     default:
-      return call(w, `amdgcn.${w.random.pick(words('rcp rsq fract frexp.mant'))}`, [w.input(w.random.pick([F32, F64]))]);
+      return call(w, `amdgcn.${w.random.pick(words('rcp rsq fract frexp.mant'))}`, [
+        w.input(w.random.pick([F32, F64])),
+      ]);
   }
 }
 
 function shift(w) {
   const type = w.type(isWide);
-  if (w.random.chance(0.05)) return call(w, w.random.pick(words('ushl.sat sshl.sat')), [w.value(type), shiftAmount(w, type)]);
+  if (w.random.chance(0.05))
+    return call(w, w.random.pick(words('ushl.sat sshl.sat')), [w.value(type), shiftAmount(w, type)]);
   return w.binary(w.random.pick(words('shl lshr ashr')), w.value(type), shiftAmount(w, type));
 }
 

@@ -4,7 +4,10 @@
 export const printLine = ({ name, text }) => (name ? `${name} = ${text}` : text);
 
 function printFunction({ header, blocks }) {
-  const body = blocks.flatMap(({ label, lines, exit }) => [`${label}:`, ...[...lines.map(printLine), exit].map((text) => `  ${text}`)]);
+  const body = blocks.flatMap(({ label, lines, exit }) => [
+    `${label}:`,
+    ...[...lines.map(printLine), exit].map((text) => `  ${text}`),
+  ]);
   return [`${header} {`, ...body, '}', ''].join('\n');
 }
 

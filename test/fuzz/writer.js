@@ -120,7 +120,9 @@ export class FunctionWriter {
     const alignment = Math.min(GCN_LAYOUT.alignmentOf(value.type), 16);
     const { element } = value.type;
     const whole = isInteger(value.type) && element.bits % 8;
-    const stored = whole ? this.cast('zext', value, shapedLike(value.type, integerType(Math.ceil(element.bits / 8) * 8))) : value;
+    const stored = whole
+      ? this.cast('zext', value, shapedLike(value.type, integerType(Math.ceil(element.bits / 8) * 8)))
+      : value;
     const place = this.module.reserve(Math.max(size, GCN_LAYOUT.sizeOf(stored.type)), alignment);
     this.store(stored, this.offset(this.out, int32(place)), alignment);
   }
@@ -140,9 +142,15 @@ export class FunctionWriter {
   constant(type) {
     const { element, count } = type;
     const scalar = () =>
-      isFloat(type) ? floatText(element, this.random.float(element.bits)) : BigInt.asIntN(element.bits, this.random.integer(element.bits));
+      isFloat(type)
+        ? floatText(element, this.random.float(element.bits))
+        : BigInt.asIntN(element.bits, this.random.integer(element.bits));
     if (!count || this.random.chance(0.4)) return this.splat(type, scalar());
-    return { type, name: `<${this.random.list(count, () => `${element.text} ${scalar()}`).join(', ')}>`, uniform: true };
+    return {
+      type,
+      name: `<${this.random.list(count, () => `${element.text} ${scalar()}`).join(', ')}>`,
+      uniform: true,
+    };
   }
 
   /** A multiple of `step` below `limit`, both powers of two. */
@@ -154,11 +162,17 @@ export class FunctionWriter {
   /** A fresh load from the input buffer. */
   input(type) {
     const { element } = type;
-    if (element.bits % 8) return this.cast('trunc', this.input(shapedLike(type, integerType(2 ** Math.ceil(Math.log2(Math.max(element.bits, 8)))))), type);
+    if (element.bits % 8)
+      return this.cast(
+        'trunc',
+        this.input(shapedLike(type, integerType(2 ** Math.ceil(Math.log2(Math.max(element.bits, 8)))))),
+        type,
+      );
     const part = Math.max(0, INPUT_PARTS.indexOf(element)) * INPUT_PART_BYTES;
     const least = isFloat(type) ? element.bits / 8 : this.random.pick([1, 2, 4, 4, 4, 4]);
     const alignment = Math.max(least, this.random.pick([1, 4, 8, 16]));
-    const seed = this.uniformOnly || this.random.chance(0.2) ? this.random.pick(this.uniformSeeds) : this.random.pick(this.seeds);
+    const seed =
+      this.uniformOnly || this.random.chance(0.2) ? this.random.pick(this.uniformSeeds) : this.random.pick(this.seeds);
     const moved = this.binary('add', seed, int32(this.random.below(256)));
     const bytes = this.binary('and', moved, int32((INPUT_PART_BYTES / 2 - 1) & -alignment));
     return this.load(type, this.offset(this.offset(this.in, bytes), int32(part)), alignment);
@@ -168,7 +182,9 @@ export class FunctionWriter {
   existing(fits, pool = this.pool) {
     const found = pool.filter((value) => fits(value.type) && (value.uniform || !this.uniformOnly));
     const unused = found.filter((value) => !value.used);
-    return this.random.pick(unused.length && this.random.chance(0.6) ? unused : this.random.chance(0.5) ? found.slice(-3) : found);
+    return this.random.pick(
+      unused.length && this.random.chance(0.6) ? unused : this.random.chance(0.5) ? found.slice(-3) : found,
+    );
   }
 
   value(type) {

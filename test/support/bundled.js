@@ -10,7 +10,18 @@ const [script] = process.argv.splice(2, 1);
 const folder = mkdtempSync(join(tmpdir(), 'llgcn-'));
 const outfile = join(folder, 'bundle.mjs');
 process.on('exit', () => rmSync(folder, { recursive: true }));
-const banner = { js: `import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);` };
-await build({ entryPoints: [script], outfile, banner, bundle: true, platform: 'node', format: 'esm', sourcemap: true, logLevel: 'error' });
+const banner = {
+  js: `import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);`,
+};
+await build({
+  entryPoints: [script],
+  outfile,
+  banner,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  sourcemap: true,
+  logLevel: 'error',
+});
 process.setSourceMapsEnabled(true);
 await import(pathToFileURL(outfile));

@@ -8,6 +8,7 @@ export function corpusFlags(defaults) {
   const all = Object.entries({ only: '', every: '1', from: '0', ...defaults });
   const options = Object.fromEntries(all.map(([name, value]) => [name, { type: 'string', default: value }]));
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  const sample = (names) => names.filter((name) => name.includes(values.only)).filter((_, i) => i % values.every === Number(values.from));
+  const sample = (names) =>
+    names.filter((name) => name.includes(values.only)).filter((_, i) => i % values.every === Number(values.from));
   return { ...values, positionals, sample };
 }

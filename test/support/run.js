@@ -3,14 +3,33 @@ import { tallyOutputs } from '../../lib/run/difference.ts';
 import { answerOf } from '../../lib/run/launch/answer.ts';
 import { LaunchError } from '../../lib/run/launch/errors.ts';
 import { parseLaunch } from '../../lib/run/launch/launch.ts';
-import { interpreterOf, referenceOf, simulatorOf } from '../../pipelines/run-ir.ts';
+import { parse } from '../../lib/stages/parse.ts';
+import { resolveTarget, targetFor } from '../../lib/target/resolve.ts';
+import { interpreterOf, referenceOf, simulatorOf, sourceOf } from '../../pipelines/run-ir.ts';
+import { legalize, simplify } from '../../pipelines/stages.ts';
 
-/** One processor of each generation, then those with other features. */
+/** One processor of each. */
 export const GENERATIONS = ['tahiti', 'hawaii', 'tonga', 'gfx900', 'gfx1010', 'gfx1030', 'gfx1100'];
 
+function stagedSource(ir, options, stage) {
+  if (stage === 'parsed') return sourceOf(ir, options);
+  const records = [];
+  let failure;
+  parse(ir)
+    .pipe((stage === 'legal' ? legalize : simplify)({ verify: true, ...options }))
+    .subscribe({ next: (record) => records.push(record), error: (error) => (failure = error) });
+  if (failure) throw failure;
+  const [{ module }] = records;
+  const target = resolveTarget(options, module);
+  const bodyOf = (global) => records.find(({ func }) => func?.global === global).func;
+  return { module, legal: stage === 'legal', bodyOf, targetOf: (global) => targetFor(target, global) };
+}
+
 /** `stage` is `parsed`, `simplified` or `legal` for the interpreter, or `machine` for the simulator. */
-export const engineAt = async (stage, ir, options) =>
-  stage === 'machine' ? simulatorOf(ir, { verify: true, ...options }) : interpreterOf(ir, options, stage);
+export async function engineAt(stage, ir, options) {
+  if (stage !== 'machine') return interpreterOf(stagedSource(ir, options, stage));
+  return simulatorOf(ir, { verify: true, ...options }, sourceOf(ir, options).target);
+}
 
 const buffersOf = (engine, launch) => answerOf(engine.run(parseLaunch(launch), { strict: true })).buffers;
 
@@ -18,14 +37,14 @@ const buffersOf = (engine, launch) => answerOf(engine.run(parseLaunch(launch), {
 export const runIr = async (ir, launch, options) => buffersOf(await engineAt('machine', ir, options), launch);
 
 /** Gives the buffers by argument index. */
-export const interpret = (ir, launch, { stage, ...options } = {}) => buffersOf(interpreterOf(ir, options, stage), launch);
+export const interpret = (ir, launch, { stage = 'parsed', ...options } = {}) =>
+  buffersOf(interpreterOf(stagedSource(ir, options, stage)), launch);
 
 /**
- * One launch on the reference interpreter and on the engine that `makeEngine` gives. The `kind` is `same`, `different`,
+ * One parsed launch on the reference interpreter and on the engine that `makeEngine` gives. The `kind` is `same`, `different`,
  * `reported` (by that engine), or `undefined` if the IR gives the launch no meaning.
  */
-export async function verdictOf(reference, makeEngine, json, stepLimit) {
-  const launch = parseLaunch(json);
+export async function verdictOf(reference, makeEngine, launch, stepLimit) {
   let expected;
   try {
     expected = reference.run(launch, { stepLimit });
@@ -40,7 +59,11 @@ export async function verdictOf(reference, makeEngine, json, stepLimit) {
 
 /** What is wrong with the code's results, as the interpreter sees them; '' if nothing is. */
 export async function compareIr(ir, launch, { against = 'machine', ...options }) {
-  const { kind, text, comparedBytes } = await verdictOf(referenceOf(ir, options), () => engineAt(against, ir, options), launch);
+  const { kind, text, comparedBytes } = await verdictOf(
+    referenceOf(sourceOf(ir, options)),
+    () => engineAt(against, ir, options),
+    parseLaunch(launch),
+  );
   if (kind !== 'same') return `${kind}: ${text}`;
   return comparedBytes ? '' : 'no result is defined';
 }

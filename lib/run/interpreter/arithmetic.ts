@@ -28,7 +28,7 @@ export interface Scalar {
 
 const isShift = (op: Op): boolean => op === Op.Shl || op === Op.LShr || op === Op.AShr;
 
-const modeOf = ({ target, legal }: Emitter, flags: number) => ({ target, legal, flags: flags | target.fastMath });
+const modeOf = ({ dialect }: Emitter, flags: number) => ({ ...dialect, flags: flags | dialect.target.fastMath });
 
 function spaceCast(from: AddressSpace, to: AddressSpace, bits: number): Operation {
   const aperture = APERTURES[from];

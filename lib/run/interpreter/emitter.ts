@@ -20,6 +20,8 @@ export type Choice = (value: Value) => { readonly operation: Operation; readonly
 export interface Dialect {
   readonly target: Target;
   readonly legal: boolean;
+  /** A computed NaN is the default one, and frozen poison is zero, as they may be. */
+  readonly settled?: boolean;
   readonly traced?: boolean;
   readonly choose?: Choice;
 }

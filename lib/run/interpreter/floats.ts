@@ -14,6 +14,8 @@ export interface FloatMode {
   readonly target: Target;
   /** Legal IR has the machine's bits: nothing in it is poison, and its NaNs are the default one. */
   readonly legal: boolean;
+  /** See `Dialect`. */
+  readonly settled?: boolean;
   readonly flags: number;
 }
 
@@ -92,7 +94,7 @@ export class FloatUnit {
     this.format = format;
     this.exact = read;
     this.read = keeps ? read : (bits) => float.flush(read(bits), format);
-    this.write = legal ? rounded : (value) => (value === value ? rounded(value) : NaN);
+    this.write = legal || mode.settled ? rounded : (value) => (value === value ? rounded(value) : NaN);
   }
 
   isSignalling(bits: Bits): boolean {
@@ -170,7 +172,7 @@ function classTest(unit: FloatUnit): Operation {
 function minOrMax(plain: Operation, unit: FloatUnit): Operation {
   const { legal, target } = unit.mode;
   if (legal && !target.ieeeMode) return plain;
-  const result = legal ? unit.write(NaN) : undefined;
+  const result = legal || unit.mode.settled ? unit.write(NaN) : undefined;
   return (a, b, c, d) => (unit.isSignalling(a) || unit.isSignalling(b) ? result : plain(a, b, c, d));
 }
 
@@ -199,7 +201,7 @@ export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], 
       return (a) => other.write(read(a));
     }
     case Op.ToFp16: {
-      return (a) => (mode.legal || exact(a) === exact(a) ? float.halfToBits(read(a)) : undefined);
+      return (a) => (mode.legal || mode.settled || exact(a) === exact(a) ? float.halfToBits(read(a)) : undefined);
     }
     case Op.FpToSi:
     case Op.FpToUi:
@@ -228,7 +230,8 @@ export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], 
       return (a, b, c, flag) => write(float.divFmas(exact(a), exact(b), exact(c), flag !== 0, format));
     }
     case Op.CvtPkRtz:
-      return (a, b) => (mode.legal || isOrdered(read(a), read(b)) ? float.packRtz(read(a), read(b)) : undefined);
+      return (a, b) =>
+        mode.legal || mode.settled || isOrdered(read(a), read(b)) ? float.packRtz(read(a), read(b)) : undefined;
     case Op.CvtPkNormI16:
       return (a, b) => float.packNormI16(read(a), read(b));
     case Op.CvtPkNormU16:
@@ -246,7 +249,8 @@ const isOrdered = (a: number, b: number): boolean => a === a && b === b;
 export function secondFloatResult(op: Op, unit: FloatUnit, bits: number): Operation | undefined {
   const { exact, read, format, mode } = unit;
   if (op === Op.Frexp)
-    return (a) => (Number.isFinite(read(a)) ? fromBigInt(BigInt(float.frexpExponent(read(a))), bits) : undefined);
+    return (a) =>
+      mode.settled || Number.isFinite(read(a)) ? fromBigInt(BigInt(float.frexpExponent(read(a))), bits) : undefined;
   if (op !== Op.DivScale) return undefined;
   return (a, b, c) => Number(float.divScaleFlag(exact(b), exact(mode.legal ? c : a), format));
 }

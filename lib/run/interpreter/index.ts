@@ -25,6 +25,8 @@ export interface Source {
 }
 
 export interface InterpreterOptions {
+  /** Where LLVM allows any bits, takes the usual ones in the place of tracking what rests on them. */
+  readonly settled?: boolean;
   /**
    * Makes the run fit to be compared with machine code: open operations follow these choices, and what rests on a
    * data race or on the interpreter's own addresses is undefined.
@@ -97,7 +99,8 @@ export class Interpreter implements Engine {
     const { source, options } = this;
     const func = source.bodyOf(global);
     const target = source.targetOf(global);
-    routine = translate(func, { target, legal: source.legal, traced, choose: options.choices?.(func, target) });
+    const choose = options.choices?.(func, target);
+    routine = translate(func, { target, legal: source.legal, settled: options.settled, traced, choose });
     routines.set(global, routine);
     return routine;
   }

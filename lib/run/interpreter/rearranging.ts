@@ -4,7 +4,7 @@ import { Op } from '../../ir/ops.ts';
 import { type Type, TypeKind } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
 import { scalarEmitter } from './arithmetic.ts';
-import { isExact, scalarsOf, unsignedOf } from './cells.ts';
+import { fromBigInt, isExact, scalarsOf, unsignedOf } from './cells.ts';
 import { type Emitter, operandsOf, type Slots } from './emitter.ts';
 import { withFastMath } from './floats.ts';
 import { resize } from './integers.ts';
@@ -84,6 +84,11 @@ function pointerToInteger(e: Emitter, value: Value): Slots {
   );
 }
 
+function frozen(e: Emitter, value: Value): Slots {
+  const zeros = scalarsOf(value.type).map((scalar) => fromBigInt(0n, e.bitsOf(scalar)));
+  return e.slotsOf(value).map((slot, index) => e.compute((cells) => cells[slot] ?? zeros[index]));
+}
+
 const isIndexOf = (index: Value, vector: Value): boolean =>
   index.op === Op.Constant && !index.aux && !index.detail && index.imm >>> 0 < vector.type.count;
 
@@ -105,8 +110,8 @@ export function translateRearranging(e: Emitter, value: Value): Slots | undefine
     );
   }
   switch (op) {
-    // A frozen poison value is any value, so what rests on it still cannot be compared.
     case Op.Freeze:
+      return e.dialect.settled ? frozen(e, args[0]) : e.slotsOf(args[0]);
     case Op.Identity:
       return e.slotsOf(args[0]);
     case Op.Select:
