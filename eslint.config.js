@@ -16,7 +16,11 @@ const nodeOnly = {
 export default typescript.config(
   { ignores: ['dist', '.tap'] },
   js.configs.recommended,
-  { files: ['**/*.ts'], extends: [typescript.configs.strict] },
+  {
+    files: ['**/*.ts'],
+    extends: [typescript.configs.strict],
+    rules: { '@typescript-eslint/prefer-literal-enum-member': ['error', { allowBitwiseExpressions: true }] },
+  },
   { files: ['**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
   { files: ['pipelines/**'], rules: forbid(upward('cmds')) },
   {
