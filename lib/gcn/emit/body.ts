@@ -1,6 +1,6 @@
 // A finished function's instructions, as text or as bytes.
 import { isShader } from '../../ir/module.ts';
-import type { Position } from '../../stream/diagnostic.ts';
+import { errorAt, type Position } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
 import { CodeBuffer, type CodeRelocation, encodeInstruction, sizeOf } from '../isa/encode.ts';
 import type { Instruction } from '../isa/instruction.ts';
@@ -76,6 +76,8 @@ export function encodeBody({ blocks }: MachineFunction, target: Target): CodeBod
     starts.push(buffer.length);
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
+      if (instruction.opcode === PSEUDO.p_asm)
+        throw errorAt(instruction.at, 'the module record does not declare this inline assembly');
       if (instruction.target >= 0) branches.push({ instruction, word: buffer.length });
       encodeInstruction(instruction, target, buffer);
     }

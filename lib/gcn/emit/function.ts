@@ -1,5 +1,4 @@
 // One function's share of the output. It needs no other function, so that it can be made on any thread.
-import { reachableFrom } from '../../analysis/call-graph.ts';
 import type { Global, Module } from '../../ir/module.ts';
 import { ldsSizeOf } from '../../target/lds-layout.ts';
 import { namedSgprs, occupancyOf } from '../../target/occupancy.ts';
@@ -22,23 +21,25 @@ export interface EmittedFunction {
   readonly body: TextBody | CodeBody;
 }
 
-const withAssembly = new WeakMap<Module, boolean>();
-
-/** Inline assembly can define labels, macros and sections for the whole file, so such an object is made from text. */
-export function goesThroughText(module: Module, filetype: Filetype): boolean {
-  if (filetype === 'asm') return true;
-  let found = withAssembly.get(module);
-  if (found === undefined) {
-    found = module.assembly.length > 0 || [...module.globals.values()].some((global) => global.hasInlineAsm);
-    withAssembly.set(module, found);
-  }
-  return found;
+/** Asked for every function, so each module is searched once. */
+function anyGlobal(test: (global: Global) => boolean): (module: Module) => boolean {
+  const answers = new WeakMap<Module, boolean>();
+  return (module) => {
+    const answer = answers.get(module) ?? [...module.globals.values()].some(test);
+    answers.set(module, answer);
+    return answer;
+  };
 }
 
+const hasInlineAsm = anyGlobal((global) => global.hasInlineAsm);
+const hasRenamedGlobal = anyGlobal((global) => symbolName(global) !== global.name);
+
+/** Inline assembly can define labels, macros and sections for the whole file, so such an object is made from text. */
+export const goesThroughText = (module: Module, filetype: Filetype): boolean =>
+  filetype === 'asm' || module.assembly.length > 0 || hasInlineAsm(module);
+
 /** Machine IR names globals as the IR does. */
-function renameSymbols({ blocks, global }: MachineFunction, module: Module): void {
-  const isRenamed = (named: Global): boolean => symbolName(named) !== named.name;
-  if (![...reachableFrom(global, module)].some(isRenamed)) return;
+function renameSymbols({ blocks }: MachineFunction, module: Module): void {
   const rename = (operand: Operand): Operand => {
     const named = operand.symbol && module.globals.get(operand.symbol.name);
     return operand.symbol && named ? symbolOperand({ ...operand.symbol, name: symbolName(named) }) : operand;
@@ -68,7 +69,7 @@ export function emitFunction(
 ): EmittedFunction {
   const { global, usage } = machine;
   checkScratch(global, usage.scratchBytes, target);
-  renameSymbols(machine, module);
+  if (hasRenamedGlobal(module)) renameSymbols(machine, module);
   const body = goesThroughText(module, filetype) ? printBody(machine, target, index) : encodeBody(machine, target);
   const resources = resourceFigures(usage, ldsSizeOf(global, module), target);
   const figures = { name: global.name, instructions: countInstructions(machine), codeBytes: body.size, ...resources };

@@ -139,7 +139,7 @@ export class ObjectBuilder {
         this.define(global, {
           section: aliasee.section,
           value: aliasee.value + place.offset,
-          size: aliasee.size,
+          size: place.offset ? 0 : aliasee.size,
           type: aliasee.type,
         });
     }

@@ -20,12 +20,12 @@ const KEEP_DENORMALS = 3;
 /** The usage of each function that has been emitted, by name. */
 export type Usages = ReadonlyMap<string, Usage>;
 
-function calleesOf(usage: Usage, module: Module): string[] {
+function calleesOf(usage: Usage, module: Module, arePointersFollowed: boolean): string[] {
   const direct = usage.callees.map((name) => {
     const global = module.globals.get(name);
     return global?.kind === 'alias' ? aliaseeOf(global).global.name : name;
   });
-  if (!usage.callsIndirectly) return direct;
+  if (!usage.callsIndirectly || arePointersFollowed) return direct;
   const pointed = [...module.globals.values()].filter((global) => global.addressTaken && global.kind === 'function');
   return [...direct, ...pointed.map((global) => global.name)];
 }
@@ -41,8 +41,9 @@ export interface Closure {
 export function closureOf(root: string, own: Usage, usages: Usages, module: Module, target: Target): Closure {
   const total = { ...own };
   const depths = new Map([[root, -1]]);
-  const path = [{ name: root, usage: own, pending: calleesOf(own, module), deepest: 0 }];
-  let callsUnknown = own.callsIndirectly;
+  const path = [{ name: root, usage: own, pending: calleesOf(own, module, false), deepest: 0 }];
+  let { callsIndirectly } = own;
+  let callsExternal = false;
   let recurses = false;
   let isPartial = false;
   for (let frame = path.at(-1); frame; frame = path.at(-1)) {
@@ -56,22 +57,24 @@ export function closureOf(root: string, own: Usage, usages: Usages, module: Modu
     const depth = depths.get(name);
     if (usage && depth === undefined) {
       depths.set(name, -1);
-      path.push({ name, usage, pending: calleesOf(usage, module), deepest: 0 });
+      path.push({ name, usage, pending: calleesOf(usage, module, callsIndirectly), deepest: 0 });
       total.sgprs = Math.max(total.sgprs, usage.sgprs);
       total.vgprs = Math.max(total.vgprs, usage.vgprs);
       total.vcc ||= usage.vcc;
       total.flatScratch ||= usage.flatScratch;
       total.dynamicStack ||= usage.dynamicStack;
-      callsUnknown ||= usage.callsIndirectly;
+      callsIndirectly ||= usage.callsIndirectly;
       continue;
     }
     frame.pending.pop();
     frame.deepest = Math.max(frame.deepest, depth ?? 0);
     recurses ||= depth === -1;
-    callsUnknown ||= !usage;
+    callsExternal ||= !usage;
     isPartial ||= !usage && module.globals.get(name)?.defined === true;
   }
 
+  // A pointer may have come from another object.
+  const callsUnknown = callsExternal || callsIndirectly;
   if (callsUnknown) {
     const waves = Math.max(minWavesOf(target), DEFAULT_LANES_PER_SIMD / target.waveSize);
     total.vgprs = Math.max(total.vgprs, vgprBudget(target, waves));
