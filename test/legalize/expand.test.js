@@ -194,6 +194,10 @@ t.test('exact float operations', async (t) => {
     for (let bit = 2; bit < 10; bit++)
       exact(t, `class ${bit}`, [type], (b, x) => b.isClass(x, 1 << bit), { samples: 40 });
   }
+  let mantissa = 0;
+  const everyMantissa = { targets: [KEEPING[2]], samples: 1024, draw: () => [1 + mantissa++ / 1024] };
+  exact(t, '1 / x', [F16], (b, x) => b.binary(Op.FDiv, 1, x), everyMantissa);
+  exact(t, '-1 / x', [F16], (b, x) => b.binary(Op.FDiv, -1, x));
   t.pass('are correctly rounded');
 });
 

@@ -9,7 +9,11 @@ import { operand } from '../../lib/legalize/builder/operations.ts';
 import { build, compile, Operands, reference, targetOf } from '../support/builder.js';
 
 const PROGRAMS = Number(process.env.FOLD_PROGRAMS ?? 500);
-const TARGETS = [targetOf('tahiti'), targetOf('gfx900'), targetOf('gfx1100', { f32Denormals: false })];
+const TARGETS = [
+  targetOf('tahiti'),
+  targetOf('gfx900'),
+  ...['tonga', 'gfx1100'].map((name) => targetOf(name, { f32Denormals: false })),
+];
 const PARAMETERS = [I32, I32, I64, I64, F32, F32, F64, I1];
 const MASKS = [0, 1, -1, 0xff, 0xff00, 0xffff, 0xff0000, 0xffffff, -256, -65536, 0x00ff00ff, 0x7fffffff, 1 << 31, 31];
 
@@ -57,6 +61,7 @@ function randomProgram(seed, b, parameters) {
     (x, y) => b.fma(x, y, any(x.type)),
     (x) => b.unary(random.pick([Op.FNeg, Op.FAbs, Op.Floor, Op.FTrunc, Op.Canonicalize]), x),
     (x) => b.fmul(x, b.select(recent(I1), operand(x.type, 2 ** (random.below(90) - 20)), 1)),
+    (x) => b.fcmp(random.below(16), b.fabs(x), Infinity),
     (x, y) => b.fcmp(random.below(16), x, y),
     (x, y) => selectOf(x, y, b.fcmp(random.below(16), x, y)),
     (x) => (x.type === F32 ? b.convert(Op.FpExt, x, F64) : b.convert(Op.FpTrunc, x, F32)),

@@ -20,6 +20,9 @@ export const quietNaN = (type: Type): Value =>
 
 /** Bits of the mask of `IsFpClass`. */
 export enum FloatClass {
+  NaN = 0x003,
+  Finite = 0x1f8,
+  Infinite = 0x204,
   NegativeZero = 0x020,
   PositiveZero = 0x040,
   PositiveInfinity = 0x200,

@@ -4,7 +4,7 @@ import type { Target } from '../../target/target.ts';
 
 /**
  * Whether `fmuladd`, or a product and a sum that both allow contraction, rounds once. Otherwise it rounds twice, and
- * selection makes one v_mad of the two where denormals are flushed.
+ * the two become one `FMad` where denormals are flushed.
  */
 export function fusesMultiplyAdd(type: Type, target: Target): boolean {
   if (target.contract === 'off') return false;

@@ -16,11 +16,11 @@ function divide(b: LegalBuilder, { type, args: [n, d], flags, detail }: Value): 
   const inverse = constantInverse(d, ulps);
   if (inverse) return b.fmul(n, inverse);
   if (isLoose) return type === F64 ? divideDoubleLoosely(b, n, d) : timesEstimate(b, n, d);
-  if (type === F16) return divideHalf(b, n, d);
   if (type === F64) return divideDouble(b, n, d);
-  if (ulps >= 1 && n.op === Op.Constant && Math.abs(floatValue(n)) === 1) {
+  if ((ulps >= 1 || type === F16) && n.op === Op.Constant && Math.abs(floatValue(n)) === 1) {
     return reciprocal(b, floatValue(n) < 0 ? b.fneg(d) : d);
   }
+  if (type === F16) return divideHalf(b, n, d);
   if (ulps >= 2.5 && !b.target.f32Denormals) return divideFlushed(b, n, d);
   return divideFloat(b, n, d, ulps < 1 || !b.target.f32Denormals);
 }
@@ -42,8 +42,12 @@ function timesEstimate(b: LegalBuilder, n: Value, d: Value): Value {
   return b.fmul(n, inverse);
 }
 
-/** 1 ulp. `Rcp` flushes denormals, so where they count it gets the mantissa alone. */
+/**
+ * 1 ulp for a float. `Rcp` flushes denormals, so where they count it gets the mantissa alone. Correctly rounded for a
+ * half, whose reciprocal is never within 2^-23 of a tie.
+ */
 function reciprocal(b: LegalBuilder, d: Value): Value {
+  if (d.type === F16) return b.convert(Op.FpTrunc, b.unary(Op.Rcp, b.convert(Op.FpExt, d, F32)), F16);
   if (!b.target.f32Denormals) return b.unary(Op.Rcp, d);
   return b.ldexp(b.unary(Op.Rcp, mantissaOf(b, d)), b.sub(0, b.convert(Op.FrexpExp, d, I32)));
 }

@@ -30,6 +30,11 @@ export function expandHalf(b: LegalBuilder, node: Value): Value | undefined {
       return b.unary(Op.NativeExp2, x);
     case Op.Log2:
       return b.unary(Op.NativeLog2, x);
+    // 2.2 ulp, as the logarithm of a half is within 0.51.
+    case Op.Log:
+    case Op.Log10:
+      if (!b.has(Op.NativeLog2, F16)) return byWayOf(b, F32, node);
+      return b.fmul(b.unary(Op.NativeLog2, x), node.op === Op.Log ? Math.LN2 : Math.log10(2));
     case Op.Exp:
     case Op.Exp10: {
       const exponent = b.fmul(b.convert(Op.FpExt, x, F32), node.op === Op.Exp ? Math.LOG2E : Math.log2(10));
@@ -57,8 +62,6 @@ export function expandHalf(b: LegalBuilder, node: Value): Value | undefined {
     case Op.NativeLog2:
     case Op.NativeSin:
     case Op.NativeCos:
-    case Op.Log:
-    case Op.Log10:
     case Op.Sin:
     case Op.Cos:
     case Op.Pow:

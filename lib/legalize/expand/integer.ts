@@ -1,8 +1,10 @@
 // 64-bit arithmetic from words, changes of width, and saturation. All are exact.
+import { FALSE } from '../../ir/constants.ts';
 import { IntPredicate } from '../../ir/flags.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, I32, I64 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
+import { lowWordAlone } from '../builder/fold/match.ts';
 import type { LegalBuilder } from '../builder/index.ts';
 import { operand } from '../builder/operations.ts';
 import type { Rules } from '../builder/rule.ts';
@@ -16,6 +18,7 @@ export const applySign = (b: LegalBuilder, x: Value, sign: Value): Value => b.su
 function byWords(b: LegalBuilder, { op, args }: Value): Value {
   const x = args[0];
   const y = args[1];
+  if (op === Op.And && y.op === Op.Constant && y.aux === 0) return b.join(b.and(lowWordAlone(b, x), y.imm), 0);
   return b.join(b.binary(op, b.low(x), b.low(y)), b.binary(op, b.high(x), b.high(y)));
 }
 
@@ -81,14 +84,13 @@ function threeWayCompare(b: LegalBuilder, { op, type, args: [x, y] }: Value): Va
   return b.sext(b.select(b.icmp(less, x, y), -1, b.zext(b.icmp(less, y, x), I32)), type);
 }
 
-function addSaturating(b: LegalBuilder, { type, args: [x, y] }: Value): Value {
-  if (type === I32) return b.add(b.binary(Op.UMin, x, b.not(y)), y);
-  const sum = b.add(x, y);
-  return b.select(b.ult(sum, x), -1, sum);
-}
-
-function subtractSaturating(b: LegalBuilder, { type, args: [x, y] }: Value): Value {
-  return type === I32 ? b.sub(b.binary(Op.UMax, x, y), y) : b.select(b.ult(x, y), 0, b.sub(x, y));
+function unsignedSaturating(b: LegalBuilder, { op, type, args: [x, y] }: Value): Value {
+  const adds = op === Op.UAddSat;
+  if (type === I32) return adds ? b.add(b.binary(Op.UMin, x, b.not(y)), y) : b.sub(b.binary(Op.UMax, x, y), y);
+  const step = adds ? Op.AddCarry : Op.SubBorrow;
+  const low = b.emit(step, I32, [b.low(x), b.low(y), FALSE]);
+  const high = b.emit(step, I32, [b.high(x), b.high(y), b.flag(low)]);
+  return b.select(b.flag(high), adds ? -1 : 0, b.join(low, high));
 }
 
 /** The signed limit on the side of `x`. An overflow always lies on the side of the first operand. */
@@ -119,8 +121,7 @@ export const INTEGER_RULES: Rules = [
   [minMax, Op.SMin, Op.SMax, Op.UMin, Op.UMax],
   [absolute, Op.Abs],
   [threeWayCompare, Op.SCmp, Op.UCmp],
-  [addSaturating, Op.UAddSat],
-  [subtractSaturating, Op.USubSat],
+  [unsignedSaturating, Op.UAddSat, Op.USubSat],
   [signedSaturating, Op.SAddSat, Op.SSubSat],
   [shiftSaturating, Op.UShlSat, Op.SShlSat],
 ];

@@ -1,7 +1,7 @@
 import { FALSE, floatValue, int32, TRUE } from '../../../ir/constants.ts';
 import { FloatPredicate, IntPredicate, swapFloatPredicate } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
-import { I32, I64 } from '../../../ir/types.ts';
+import { F64, I32, I64 } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
 import { FloatClass } from '../float-format.ts';
 import type { LegalBuilder } from '../index.ts';
@@ -65,6 +65,12 @@ function foldFloatCompare(b: LegalBuilder, node: Value): Value | undefined {
   const y = node.args[1];
   if (y.op !== Op.Constant) return undefined;
   if (Number.isNaN(floatValue(y))) return bool(predicate >= FloatPredicate.Uno);
+  // A mask of classes takes one register, where an infinite double takes two.
+  if (x.op === Op.FAbs && x.type === F64 && floatValue(y) === Infinity) {
+    const infinite = predicate & FloatPredicate.Oeq ? FloatClass.Infinite : 0;
+    const finite = predicate & FloatPredicate.Olt ? FloatClass.Finite : 0;
+    return b.isClass(x.args[0], infinite | finite | (predicate & FloatPredicate.Uno ? FloatClass.NaN : 0));
+  }
   return x.op === Op.FNeg ? b.fcmp(swapFloatPredicate(predicate), x.args[0], b.fneg(y)) : undefined;
 }
 

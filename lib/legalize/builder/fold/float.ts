@@ -33,10 +33,10 @@ function foldSum(b: LegalBuilder, node: Value): Value | undefined {
   const subtracts = op === Op.FSub;
   if (isNeutralZero(numberOf(y) * (subtracts ? -1 : 1), flags) && passesThrough(b, x)) return x;
   if (subtracts && isNeutralZero(numberOf(x), flags) && passesThrough(b, y)) return b.fneg(y);
-  if (flags & Flag.Contract && fusesMultiplyAdd(type, b.target)) {
-    if (isContractible(x)) return fuse(b, x, subtracts ? b.fneg(y) : y, flags);
-    if (isContractible(y)) return fuse(b, subtracts ? b.fneg(y) : y, x, flags);
-  }
+  const fromX = mergedOperation(b, node, x);
+  if (fromX) return merge(b, fromX, x, subtracts ? b.fneg(y) : y, flags);
+  const fromY = mergedOperation(b, node, y);
+  if (fromY) return merge(b, fromY, subtracts ? b.fneg(y) : y, x, flags);
   if (type.kind === TypeKind.Vector) return undefined;
   if (y.op === Op.FNeg) return b.binary(subtracts ? Op.FAdd : Op.FSub, x, y.args[0], flags);
   return x.op === Op.FNeg && !subtracts ? b.fsub(y, x.args[0], flags) : undefined;
@@ -45,15 +45,27 @@ function foldSum(b: LegalBuilder, node: Value): Value | undefined {
 const isNeutralZero = (addend: number, flags: number): boolean =>
   addend === 0 && (Object.is(addend, -0) || (flags & Flag.NoSignedZeros) !== 0);
 
-function isContractible(value: Value): boolean {
-  const product = value.op === Op.FNeg ? value.args[0] : value;
-  return product.op === Op.FMul && (product.flags & Flag.Contract) !== 0;
+/** The one instruction for a sum and a `term` that is a product. Where denormals are flushed, `FMad` changes no bit. */
+function mergedOperation(b: LegalBuilder, { type, flags }: Value, term: Value): Op | undefined {
+  const product = term.op === Op.FNeg ? term.args[0] : term;
+  if (product.op !== Op.FMul) return undefined;
+  if (flags & Flag.Contract && fusesMultiplyAdd(type, b.target))
+    return product.flags & Flag.Contract ? Op.Fma : undefined;
+  const flushes = !b.keepsDenormals(type) && !((flags | product.flags) & Flag.KeepDenormals);
+  return flushes && product.block === b.block && b.has(Op.FMad, type) ? Op.FMad : undefined;
 }
 
-function fuse(b: LegalBuilder, product: Value, addend: Value, flags: number): Value {
-  if (product.op === Op.FMul) return b.fma(product.args[0], product.args[1], addend, flags);
-  const { args } = product.args[0];
-  return b.fma(b.fneg(args[0]), args[1], addend, flags);
+function merge(b: LegalBuilder, op: Op, term: Value, addend: Value, flags: number): Value {
+  if (term.op === Op.FMul) return b.ternary(op, term.args[0], term.args[1], addend, flags);
+  const { args } = term.args[0];
+  const negatesSecond = negatesFreely(args[1]);
+  return b.ternary(
+    op,
+    negatesSecond ? args[0] : b.fneg(args[0]),
+    negatesSecond ? b.fneg(args[1]) : args[1],
+    addend,
+    flags,
+  );
 }
 
 const negatesFreely = (value: Value): boolean => value.op === Op.FNeg || !Number.isNaN(numberOf(value));

@@ -20,6 +20,17 @@ export const isSelectOfConstants = (value: Value): boolean =>
 export const partnerOf = (value: Value, known: Value): Value | undefined =>
   value.args[0] === known ? value.args[1] : value.args[1] === known ? value.args[0] : undefined;
 
+/**
+ * The low word of an i64 whose high word is being masked or shifted away, as `int i = get_global_id(0)` does. A sum of
+ * extended words is redone in 32 bits, in the hope that the wide one has no other use.
+ */
+export function lowWordAlone(b: LegalBuilder, x: Value, depth = 3): Value {
+  const { op, args } = x;
+  if (depth === 0 || (op !== Op.Add && op !== Op.Sub) || !(isSplit(args[0]) || isSplit(args[1]))) return b.low(x);
+  if (args[0].op === Op.MulWideU || args[1].op === Op.MulWideU) return b.low(x);
+  return b.binary(op, lowWordAlone(b, args[0], depth - 1), lowWordAlone(b, args[1], depth - 1));
+}
+
 /** The earliest i32 that is known to agree with `value` on the `demanded` bits. */
 export function demand(b: LegalBuilder, value: Value, demanded: number): Value {
   for (let steps = 0; steps < 4; steps++) {

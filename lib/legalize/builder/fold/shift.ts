@@ -6,7 +6,7 @@ import { I32, I64 } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
 import type { LegalBuilder } from '../index.ts';
 import type { Rules } from '../rule.ts';
-import { demand, isField, isSelectOfConstants, withConstant } from './match.ts';
+import { demand, isField, isSelectOfConstants, lowWordAlone, withConstant } from './match.ts';
 
 function foldShift(b: LegalBuilder, { op, type, args }: Value): Value | undefined {
   if (type !== I32 && type !== I64) return undefined;
@@ -57,7 +57,7 @@ function foldRight(b: LegalBuilder, op: Op, x: Value, count: number): Value | un
 function narrowShift(b: LegalBuilder, op: Op, x: Value, count: number): Value | undefined {
   const { known } = b;
   if (op === Op.Shl) {
-    if (count >= 32) return b.join(0, b.shl(b.low(x), count - 32));
+    if (count >= 32) return b.join(0, b.shl(lowWordAlone(b, x), count - 32));
     return known.fitsUnsigned(x, 32 - count) ? b.join(b.shl(b.low(x), count), 0) : undefined;
   }
   if (count >= 32) return b.convert(op === Op.LShr ? Op.ZExt : Op.SExt, b.shift(op, b.high(x), count - 32), I64);
