@@ -22,8 +22,9 @@ export const accessTo = (place: Place, size: number, ordering: number): number =
 /** The widest piece that can be reached at once: 1, 2, or 4 for any number of words. */
 export function granuleOf({ target }: Lowering, { alignment, space }: Place): number {
   if (alignment >= 4) return 4;
-  // A flat address may point into LDS, which ignores the low bits of an address before gfx9.
-  const isStrict = space === AddressSpace.Local || (space === AddressSpace.Flat && target.generation < Generation.Gfx9);
+  // Before gfx9, LDS ignores the low bits of an address, and scratch cannot cross a word. A flat address may be either.
+  const mayNotCross = space === AddressSpace.Flat || space === AddressSpace.Private;
+  const isStrict = space === AddressSpace.Local || (mayNotCross && target.generation < Generation.Gfx9);
   return target.unalignedAccess && !isStrict ? 4 : alignment;
 }
 
