@@ -27,13 +27,15 @@ class Join {
   /** Gives the phis of `fixedTypes`. Without a `pool`, every edge must have been added. */
   open(pool, fixedTypes = []) {
     const { w } = this;
-    const candidates = this.edges.flatMap((edge) => edge.pool.slice(-6));
+    const common = pool ? [...pool] : this.edges[0].pool.filter(isEverywhere(this.edges));
+    const isAtHand = ({ type }) => isNumeric(type) || common.some((value) => value.type === type);
+    const candidates = this.edges.flatMap((edge) => edge.pool.slice(-6)).filter(isAtHand);
     const count = w.random.between(this.edges.length > 1 || pool ? 1 : 0, 4);
     const types = w.random.list(count, () =>
       w.random.chance(0.2) || !candidates.length ? I1 : w.random.pick(candidates).type,
     );
     w.enter(this.block);
-    w.pool = pool ? [...pool] : this.edges[0].pool.filter(isEverywhere(this.edges));
+    w.pool = common;
     this.phis = [...fixedTypes, ...types].map((type) =>
       Object.assign(w.temporary(type, ''), { uniform: w.random.chance(0.3) }),
     );

@@ -116,6 +116,8 @@ export class FunctionWriter {
 
   /** Stores to a place of its own in the work-item's output. */
   output(value) {
+    // Before gfx8 a call passes a half as a float, which keeps a NaN but not its payload.
+    if (value.type.element === F16 && this.has('calls')) value = this.settled(value);
     const size = GCN_LAYOUT.sizeOf(value.type);
     const alignment = Math.min(GCN_LAYOUT.alignmentOf(value.type), 16);
     const { element } = value.type;
