@@ -321,7 +321,9 @@ hazard(
 + s_waitcnt_depctr 0xfffe
   v_cndmask_b32 v2, 0, v1, vcc
   v_cmp_eq_u32 vcc, 0, v2
-+ s_waitcnt_depctr 0xfffd`,
++ s_waitcnt_depctr 0xfffd
+  s_mov_b64 vcc, 0
++ s_waitcnt_depctr 0xfffe`,
   { waveSize: 64 },
 );
 

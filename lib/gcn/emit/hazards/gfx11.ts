@@ -22,6 +22,10 @@ const WRITTEN = 0;
 const BEFORE_EXEC = Register.End;
 const AFTER_EXEC = 2 * Register.End;
 
+/** A mask is marked once for each unit that may rewrite it, since a wait for one unit says nothing of the other. */
+const FOR_SALU = 0;
+const FOR_VALU = Register.End;
+
 /** exec and m0 do not take part in the mask hazard. */
 const isMaskRegister = ({ register }: Operand): boolean => register >= 0 && register <= Register.VccHi;
 
@@ -30,12 +34,17 @@ export class Gfx11Hazards extends HazardBreaker {
   private readonly byValus = this.track(Register.End, VALUS_AFTER_TRANS);
   private readonly byTrans = this.track(Register.End, TRANS_AFTER_TRANS);
   private readonly forwarded = this.track(3 * Register.End, FORWARDING_WINDOW);
-  private readonly masks = this.track(Register.End);
+  private readonly masks = this.track(2 * Register.End);
   private readonly hasTransHazard = this.target.has(Feature.TransUseHazard);
   private readonly isWave64 = this.target.waveSize === 64;
 
   protected arrive(): void {
-    if (this.isWave64) for (let register = 0; register <= Register.VccHi; register++) this.masks.mark(register);
+    for (let register = 0; this.isWave64 && register <= Register.VccHi; register++) this.markMask(register);
+  }
+
+  private markMask(register: number): void {
+    this.masks.mark(FOR_SALU + register);
+    this.masks.mark(FOR_VALU + register);
   }
 
   protected step(instruction: Instruction): void {
@@ -113,19 +122,27 @@ export class Gfx11Hazards extends HazardBreaker {
   private addGuardingMasks(instruction: Instruction): void {
     const { masks } = this;
     const { opcode, defs, uses } = instruction;
-    const rewrites = opcode.format !== Format.Smem && masks.youngest(defs, 0) < LONG_AGO;
+    const writer = isValu(opcode) ? FOR_VALU : FOR_SALU;
+    const rewrites = opcode.format !== Format.Smem && masks.youngest(defs, writer) < LONG_AGO;
     this.output.push(instruction);
     if (rewrites && !leavesFunction(opcode)) {
       const byValu = names(defs, Register.Vcc, 2) ? Depctr.VaVcc : Depctr.VaSdst;
       const byAssembly = Depctr.SaSdst | Depctr.VaVcc | Depctr.VaSdst;
       const counters = opcode === PSEUDO.p_asm ? byAssembly : isValu(opcode) ? byValu : Depctr.SaSdst;
       this.output.push(control(s_waitcnt_depctr, Depctr.None & ~counters));
-      for (const def of defs) for (let i = 0; i < def.size; i++) masks.unmark(def.register + i);
+      for (const def of defs) for (let i = 0; i < def.size; i++) masks.unmark(writer + def.register + i);
     }
     if (!isValu(opcode)) return;
-    if (uses.some(isMaskRegister) && masks.youngest(uses, 0) === LONG_AGO) masks.forgetAll();
+    if (
+      uses.some(isMaskRegister) &&
+      Math.min(masks.youngest(uses, FOR_SALU), masks.youngest(uses, FOR_VALU)) === LONG_AGO
+    ) {
+      masks.forgetAll();
+    }
     uses.forEach((use, i) => {
-      if (opcode.useTypes[i] === DataType.Mask && isMaskRegister(use)) masks.markRegisters(use, 0);
+      if (opcode.useTypes[i] !== DataType.Mask || !isMaskRegister(use)) return;
+      this.markMask(use.register);
+      this.markMask(use.register + 1);
     });
   }
 }
