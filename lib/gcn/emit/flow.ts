@@ -99,11 +99,14 @@ export class Track {
     this.newest = Math.max(this.newest, this.clock - age);
   }
 
+  /** Ends a block. */
   save(index: number, marks: number[]): void {
     if (!this.hasMarks()) return;
     for (let i = 0; i < this.marked.length; i++) {
       const key = this.marked[i];
       const age = this.ageOf(key);
+      // A key that was unmarked and marked again is listed twice.
+      this.stamps[key] = 0;
       if (age < this.horizon) marks.push((((index << KEY_BITS) | key) << AGE_BITS) | Math.min(age, MAX_AGE));
     }
   }

@@ -326,6 +326,18 @@ hazard(
 + s_waitcnt_depctr 0xfffe`,
   { waveSize: 64 },
 );
+hazard(
+  'a mask that a loop rewrites and uses again',
+  'gfx1100',
+  `
+  s_nop 0
+  bb1:
+  s_mov_b64 vcc, 0
++ s_waitcnt_depctr 0xfffe
+  v_cndmask_b32 v2, 0, v1, vcc
+  s_cbranch_execnz bb1`,
+  { waveSize: 64 },
+);
 
 check(
   formClauses,
