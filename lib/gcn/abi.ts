@@ -16,6 +16,8 @@ export const FRAME_POINTER = 33;
 export const BASE_POINTER = 34;
 /** A pair that a callable function keeps free for code that is added after allocation. */
 export const CALLABLE_SPARE = 40;
+/** The last word of a gfx10 or gfx11 buffer resource for plain 32-bit data. */
+export const RDNA_RAW_FORMAT = 0x31016000;
 export const STACK_ALIGNMENT = 16;
 export const PACKED_WORK_ITEM_IDS = Register.V0 + 31;
 
@@ -50,7 +52,8 @@ export const SYSTEM_INPUTS: typeof USER_INPUTS = [
 export function inputRegister(usage: Usage, wanted: Input): number {
   const isUser = wanted <= Input.FlatScratchInit;
   let register = isUser ? 0 : usage.userSgprs;
-  for (const [input, size] of isUser ? USER_INPUTS : SYSTEM_INPUTS) if (input < wanted && usage.inputs & input) register += size;
+  for (const [input, size] of isUser ? USER_INPUTS : SYSTEM_INPUTS)
+    if (input < wanted && usage.inputs & input) register += size;
   return register;
 }
 

@@ -10,7 +10,9 @@ import { tidyBlocks } from './regalloc/tidy.ts';
 
 export { select } from './isel/index.ts';
 
-export const SELECT_PASSES: readonly Pass<MachineFunction>[] = [{ name: 'machine-dead-code', run: removeDeadInstructions }];
+export const SELECT_PASSES: readonly Pass<MachineFunction>[] = [
+  { name: 'machine-dead-code', run: removeDeadInstructions },
+];
 
 export const ALLOCATE_PASSES: readonly Pass<MachineFunction>[] = [
   { name: 'schedule', run: schedule },

@@ -11,7 +11,7 @@ import type { Value } from '../../ir/values.ts';
 import { kernelArguments } from '../../target/kernel-arguments.ts';
 import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
-import { SCRATCH_RESOURCE, STACK_POINTER, usesScratchBuffer } from '../abi.ts';
+import { RDNA_RAW_FORMAT, SCRATCH_RESOURCE, STACK_POINTER, usesScratchBuffer } from '../abi.ts';
 import { MemoryModifier } from '../isa/instruction.ts';
 import { Format } from '../isa/opcode.ts';
 import { immediate, OFF, type Operand, sgpr } from '../isa/operand.ts';
@@ -88,9 +88,10 @@ export function vectorAddress(s: Selector, access: Value, bytes: number): Addres
     case AddressSpace.Flat:
       return flatAddress(s, pointer, reach);
     default:
-      if (s.generation >= Generation.Gfx9) return globalAddress(s, pointer, reach);
-      if (s.generation > Generation.Gfx6 && s.target.flatForGlobal) return flatAddress(s, pointer, reach);
-      return bufferAddress(s, pointer, reach) ?? flatAddress(s, pointer, reach);
+      return (
+        (s.generation === Generation.Gfx6 || !s.target.flatForGlobal ? bufferAddress(s, pointer, reach) : undefined) ??
+        (s.generation >= Generation.Gfx9 ? globalAddress : flatAddress)(s, pointer, reach)
+      );
   }
 }
 
@@ -131,7 +132,8 @@ function globalAddress(s: Selector, pointer: Value, reach: number): Address {
   }
   if (far) return address(Format.Global, [s.vector(displaced(s, words, far - near)), OFF], near);
   const sum = scalarBaseOf(s, base);
-  if (sum && isZeroExtended(sum.rest)) return address(Format.Global, [s.vectorWord(sum.rest[0]), s.scalar(sum.base)], offset);
+  if (sum && isZeroExtended(sum.rest))
+    return address(Format.Global, [s.vectorWord(sum.rest[0]), s.scalar(sum.base)], offset);
   return address(Format.Global, [s.vector(words), OFF], offset);
 }
 
@@ -140,11 +142,12 @@ function globalResource(s: Selector, base: Words): Operand {
   const DATA_FORMAT = 0xf000;
   const ATC = 1 << 24;
   const MTYPE_UNCACHED = 2 << 27;
-  const hsa = s.target.os === 'amdhsa' ? ATC | (s.generation === Generation.Gfx8 ? MTYPE_UNCACHED : 0) : 0;
+  if (s.generation >= Generation.Gfx10) return s.scalar([base[0], base[1], ALL_ONES, immediate(RDNA_RAW_FORMAT)]);
+  const hsa = s.target.os === 'amdhsa' && s.generation < Generation.Gfx9 ? ATC | (s.generation === Generation.Gfx8 ? MTYPE_UNCACHED : 0) : 0;
   return s.scalar([base[0], base[1], ALL_ONES, immediate(DATA_FORMAT | hsa)]);
 }
 
-/** gfx8 has no 64-bit vector address for buffers. */
+/** From gfx8 on, buffers take no 64-bit vector address. */
 function bufferAddress(s: Selector, pointer: Value, reach: number): Address | undefined {
   const offset = constantOffset(s, pointer, 0, BUFFER_OFFSETS - reach);
   const base = baseOf(pointer, offset);

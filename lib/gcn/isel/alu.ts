@@ -54,18 +54,16 @@ export const swapModifiers = (modifiers: number): number =>
 
 /** Gives the first result; `s.last` has the others. */
 export function valu(s: Selector, opcode: Opcode, uses: Operand[], modifiers = 0): Operand {
-  // The short encodings want a vector register second, and take a literal only first.
-  if (opcode.swapped && !isVector(uses[1]) && (isVector(uses[0]) || (isImmediate(uses[1]) && !isImmediate(uses[0])))) {
-    const swapped = opcode.swapped;
-    if (swapped.numbers[s.generation] >= 0) {
-      const first = uses[0];
-      uses[0] = uses[1];
-      uses[1] = first;
-      opcode = swapped;
-      modifiers = swapModifiers(modifiers);
-    }
-  }
   const hasShortForm = opcode.formats[s.generation] <= Format.Vopc;
+  // The short encodings want a vector register second, and take a literal only first.
+  const { swapped } = opcode;
+  if (swapped && hasShortForm && !isVector(uses[1]) && (isVector(uses[0]) || (isImmediate(uses[1]) && !isImmediate(uses[0])))) {
+    const first = uses[0];
+    uses[0] = uses[1];
+    uses[1] = first;
+    opcode = swapped;
+    modifiers = swapModifiers(modifiers);
+  }
   const needsShortForm = fitOperands(s, opcode, uses, hasShortForm && modifiers === 0);
   const instruction = emitValu(s, opcode, uses, needsShortForm);
   instruction.modifiers = modifiers;
@@ -89,7 +87,9 @@ function resultOf(s: Selector, type: DataType, masksInVcc: boolean): Operand {
 /** How many scalar registers and literals one instruction can read. */
 function busWidth(s: Selector, opcode: Opcode): number {
   if (s.generation < Generation.Gfx10) return 1;
-  return opcode === OPCODES.v_lshlrev_b64 || opcode === OPCODES.v_lshrrev_b64 || opcode === OPCODES.v_ashrrev_i64 ? 1 : 2;
+  return opcode === OPCODES.v_lshlrev_b64 || opcode === OPCODES.v_lshrrev_b64 || opcode === OPCODES.v_ashrrev_i64
+    ? 1
+    : 2;
 }
 
 const canBeLiteral = (constant: Operand, type: DataType): boolean =>

@@ -4,13 +4,17 @@ import { Op } from '../../ir/ops.ts';
 import type { Value } from '../../ir/values.ts';
 import { Register } from '../isa/operand.ts';
 
+export interface NamedRegister {
+  readonly first: number;
+  readonly size: number;
+}
+
 export interface Constraint {
   readonly role: 'output' | 'input' | 'clobber';
   readonly earlyClobber: boolean;
   /** The letters, the number of the output that an input is tied to, or the name between braces. */
   readonly code: string;
-  /** For a name that we know. `size` is 0 where the name leaves it to the operand. */
-  readonly register: { readonly first: number; readonly size: number } | undefined;
+  readonly register: NamedRegister | undefined;
 }
 
 // prettier-ignore
@@ -21,7 +25,7 @@ const NAMED: Readonly<Record<string, readonly [number, number] | undefined>> = {
   flat_scratch_hi: [Register.FlatScratch + 1, 1], m0: [Register.M0, 1],
 };
 
-function registerNamed(name: string): Constraint['register'] {
+function registerNamed(name: string): NamedRegister | undefined {
   const named = Object.hasOwn(NAMED, name) ? NAMED[name] : undefined;
   if (named) return { first: named[0], size: named[1] };
   const match = /^([sv])(?:(\d+)|\[(\d+)(?::(\d+))?\])$/.exec(name);
@@ -36,6 +40,7 @@ function registerNamed(name: string): Constraint['register'] {
 export function parseConstraints(text: string): Constraint[] {
   return text
     .split(',')
+    .map((item) => item.trim())
     .filter(Boolean)
     .map((item) => {
       const body = item.replace(/^[=~&%]+/, '');
@@ -54,5 +59,7 @@ export const isScalarConstraint = ({ code, register }: Constraint): boolean =>
 
 export function hasOnlyScalarOutputs(callee: Value): boolean {
   if (callee.op !== Op.InlineAsm) return false;
-  return parseConstraints(callee.detail?.asm?.constraints ?? '').every((c) => c.role !== 'output' || isScalarConstraint(c));
+  return parseConstraints(callee.detail?.asm?.constraints ?? '').every(
+    (c) => c.role !== 'output' || isScalarConstraint(c),
+  );
 }

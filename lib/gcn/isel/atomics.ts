@@ -42,7 +42,9 @@ function opcodeFor(s: Selector, atomic: Value, format: Format, returns: boolean)
   const { bits } = atomic.type;
   const prefix = format === Format.Mubuf ? 'buffer' : format === Format.Flat ? 'flat' : 'global';
   const opcode = findOpcode(
-    format === Format.Ds ? `ds_${local}${returns ? '_rtn' : ''}_${type}${bits}` : `${prefix}_atomic_${vector}${bits > 32 ? '_x2' : ''}`,
+    format === Format.Ds
+      ? `ds_${local}${returns ? '_rtn' : ''}_${type}${bits}`
+      : `${prefix}_atomic_${vector}${bits > 32 ? '_x2' : ''}`,
   );
   if (!opcode || !isAvailable(opcode, s.target)) throw unsupported(atomic.at, 'this atomic operation', s.target.name);
   return opcode;
@@ -52,7 +54,8 @@ function atomic(s: Selector, value: Value): void {
   const size = wordCount(value.type);
   const address = vectorAddress(s, value, 4 * size);
   const isLocal = address.format === Format.Ds;
-  const returns = s.isUsed(value) || (isLocal && value.op === Op.AtomicRmw && atomicOperationOf(value) === AtomicOperation.Xchg);
+  const returns =
+    s.isUsed(value) || (isLocal && value.op === Op.AtomicRmw && atomicOperationOf(value) === AtomicOperation.Xchg);
   // The new value comes before the expected one, except in LDS before gfx11.
   const operands = value.args.slice(1).map((arg) => s.words(arg));
   if (!isLocal || s.generation >= Generation.Gfx11) operands.reverse();

@@ -22,7 +22,8 @@ const LOW_LITERAL = 4;
 const HIGH_LITERAL = 12;
 
 /** Another module may supply a symbol of default visibility, so its address is in the global offset table. */
-const isPreemptible = (global: Global): boolean => !isLocal(global) && !global.dsoLocal && global.visibility === 'default';
+const isPreemptible = (global: Global): boolean =>
+  !isLocal(global) && !global.dsoLocal && global.visibility === 'default';
 
 function symbolAddress(s: Selector, value: Value): void {
   const global = value.detail?.global;
@@ -32,14 +33,21 @@ function symbolAddress(s: Selector, value: Value): void {
   const kind = indirect ? 'gotpcrel32' : 'rel32';
   const offset = indirect ? 0 : value.imm;
   const address = s.fresh(Bank.Scalar, 2);
-  s.emit(PSEUDO.p_address, [address], [
-    symbolOperand({ name, relocation: `${kind}@lo`, addend: offset + LOW_LITERAL }),
-    symbolOperand({ name, relocation: `${kind}@hi`, addend: offset + HIGH_LITERAL }),
-  ]);
+  s.emit(
+    PSEUDO.p_address,
+    [address],
+    [
+      symbolOperand({ name, relocation: `${kind}@lo`, addend: offset + LOW_LITERAL }),
+      symbolOperand({ name, relocation: `${kind}@hi`, addend: offset + HIGH_LITERAL }),
+    ],
+  );
   if (!indirect) return s.define(value, address);
   const loaded = s.fresh(Bank.Scalar, 2);
   s.emit(OPCODES.s_load_dwordx2, [loaded], [address, OFF]).hints = Hint.Global | Hint.Invariant;
-  s.defineWords(value, value.imm ? addWide(s, loaded.parts, [immediate(value.imm), immediate(value.imm >> 31)]) : loaded.parts);
+  s.defineWords(
+    value,
+    value.imm ? addWide(s, loaded.parts, [immediate(value.imm), immediate(value.imm >> 31)]) : loaded.parts,
+  );
 }
 
 /** Each gets a register of its own, since a shared copy could be in only one place. Undefined ones get none. */
@@ -84,7 +92,12 @@ function leave(s: Selector, value: Value): void {
   if (s.block.instructions.at(-1)?.opcode === PSEUDO.p_return) return;
   const isEntry = isEntryPoint(s.func.global);
   if (isEntry && value.args.length === 0) s.emit(OPCODES.s_endpgm, [], []);
-  else s.emit(PSEUDO.p_return, [], [isEntry ? OFF : s.scalar(s.returnAddress, RETURN_ADDRESS), ...pinnedArguments(s, value)]);
+  else
+    s.emit(
+      PSEUDO.p_return,
+      [],
+      [isEntry ? OFF : s.scalar(s.returnAddress, RETURN_ADDRESS), ...pinnedArguments(s, value)],
+    );
 }
 
 export const CALL_RULES: Rules = {

@@ -45,7 +45,10 @@ export function negatedOperand(s: Selector, value: Value): Value | undefined {
 }
 
 function compareOnScalarUnit(s: Selector, { imm, args }: Value): void {
-  salu(s, (args[0].type === I64 ? SCALAR_WIDE_COMPARES : SCALAR_COMPARES)[imm], [s.operand(args[0]), s.operand(args[1])]);
+  salu(s, (args[0].type === I64 ? SCALAR_WIDE_COMPARES : SCALAR_COMPARES)[imm], [
+    s.operand(args[0]),
+    s.operand(args[1]),
+  ]);
 }
 
 /** Puts a uniform condition in SCC. */
@@ -107,7 +110,8 @@ function select(s: Selector, value: Value): void {
   const a = s.words(whenTrue);
   const b = s.words(whenFalse);
   const words: Operand[] = [];
-  for (let i = 0; i < a.length; i++) words.push(isSame(a[i], b[i]) ? a[i] : selectWord(s, value, condition, a[i], b[i]));
+  for (let i = 0; i < a.length; i++)
+    words.push(isSame(a[i], b[i]) ? a[i] : selectWord(s, value, condition, a[i], b[i]));
   s.defineWords(value, words);
 }
 

@@ -43,7 +43,9 @@ export class ControlFlow {
     const { func, uniformity } = s;
     this.joins = planJoins(func, uniformity);
     this.bodies = func.blocks.map(({ id }) => (id === 0 ? s.block : new MachineBlock()));
-    this.entries = func.blocks.map((block) => (uniformity.isGuarded(block) ? new MachineBlock() : this.bodies[block.id]));
+    this.entries = func.blocks.map((block) =>
+      uniformity.isGuarded(block) ? new MachineBlock() : this.bodies[block.id],
+    );
     this.arrivals = func.blocks.map(() => []);
     this.phis = new Phis(s, this.bodies);
   }

@@ -34,7 +34,10 @@ export class FloatSources {
     const half = immediate(operand.low & 0xffff);
     const isSplat = isImmediate(operand) && operand.low >>> 16 === half.low;
     // An inline constant fills the low half only, so both halves must read that one.
-    const isInline = isSplat && isInlineConstant(half, value.type === V2F16 ? DataType.F16 : DataType.B16, s.generation) && half.low < 0x8000;
+    const isInline =
+      isSplat &&
+      isInlineConstant(half, value.type === V2F16 ? DataType.F16 : DataType.B16, s.generation) &&
+      half.low < 0x8000;
     if (!isInline) this.modifiers |= AluModifier.OpSelHi << index;
     if (negate) this.modifiers |= (AluModifier.Neg | AluModifier.Abs) << index;
     this.operands.push(isInline ? half : isImmediate(operand) ? s.scalarWord(operand) : operand);

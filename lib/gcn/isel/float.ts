@@ -103,7 +103,8 @@ const CLAMPS = new Set([O.v_add_f32, O.v_sub_f32, O.v_subrev_f32, O.v_mul_f32, O
 /** The clamp modifier gives 0 for a NaN, as `min(max(x, 0), 1)` does. */
 function clamp(s: Selector, value: Value, clamped: Value): void {
   const source = s.operand(clamped);
-  const recent = s.absorbs(clamped, clamped.op) && s.block.instructions.slice(-4).find(({ defs }) => defs[0] === source);
+  const recent =
+    s.absorbs(clamped, clamped.op) && s.block.instructions.slice(-4).find(({ defs }) => defs[0] === source);
   if (recent && CLAMPS.has(recent.opcode)) {
     return s.define(value, valu(s, recent.opcode, recent.uses.slice(), recent.modifiers | AluModifier.Clamp));
   }
@@ -134,7 +135,8 @@ function minOrMax(s: Selector, value: Value): void {
 /** Before gfx9 min and max pass denormals through unflushed, so a multiplication by 1 stands in. */
 function canonicalize(s: Selector, value: Value): void {
   const { type, args } = value;
-  if (s.generation >= Generation.Gfx9) return finish(s, value, memberFor(MAXIMUM, type), sourcesOf(s, [args[0], args[0]]));
+  if (s.generation >= Generation.Gfx9)
+    return finish(s, value, memberFor(MAXIMUM, type), sourcesOf(s, [args[0], args[0]]));
   finish(s, value, memberFor(MULTIPLY, type), sourcesOf(s, [float(type, 1), args[0]]));
 }
 
@@ -144,7 +146,8 @@ function divisionScale(s: Selector, value: Value): void {
   let room = s.generation >= Generation.Gfx10 ? 2 : 1;
   const pair = [denominator, numerator].map((arg) => {
     const operand = s.operand(arg);
-    if (isVector(operand) || (isImmediate(operand) && isInlineConstant(operand, DataType.F32, s.generation))) return operand;
+    if (isVector(operand) || (isImmediate(operand) && isInlineConstant(operand, DataType.F32, s.generation)))
+      return operand;
     return room-- > 0 ? inScalar(s, operand) : inVector(s, operand);
   });
   const uses = [pair[sameValue(scaled, denominator) ? 0 : 1], ...pair];
@@ -162,7 +165,8 @@ function divisionFma(s: Selector, value: Value): void {
 /** A 16-bit result has arbitrary high bits. */
 function frexpExponent(s: Selector, value: Value): void {
   simple(O.v_frexp_exp_i16_f16, O.v_frexp_exp_i32_f32, O.v_frexp_exp_i32_f64)(s, value);
-  if (value.args[0].type === F16) s.define(value, valu(s, O.v_bfe_i32, [s.operand(value), immediate(0), immediate(16)]));
+  if (value.args[0].type === F16)
+    s.define(value, valu(s, O.v_bfe_i32, [s.operand(value), immediate(0), immediate(16)]));
 }
 
 const BYTE_TO_FLOAT = [O.v_cvt_f32_ubyte0, O.v_cvt_f32_ubyte1, O.v_cvt_f32_ubyte2, O.v_cvt_f32_ubyte3];

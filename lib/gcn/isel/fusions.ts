@@ -48,7 +48,8 @@ export function fuse(s: Selector, value: Value): Operand | undefined {
       if (inner.args.length === 1) return valu(s, opcode, [a, c]);
       const b = s.operand(inner.args[1]);
       // A constant that must go into a scalar register costs what the fusion saves, but it may be shared.
-      if (movesNeeded(s, a, b, c) <= (s.isScalar(inner) || !hasConstant(value, inner) ? 0 : 1)) return valu(s, opcode, [a, b, c]);
+      if (movesNeeded(s, a, b, c) <= (s.isScalar(inner) || !hasConstant(value, inner) ? 0 : 1))
+        return valu(s, opcode, [a, b, c]);
     }
   }
   return undefined;

@@ -1,6 +1,6 @@
 // Instruction selection: structured legal IR in, SSA machine IR out. Absorbed instructions are left dead.
 
-import { Uniformity } from '../../analysis/uniformity.ts';
+import { Level, Uniformity } from '../../analysis/uniformity.ts';
 import { Flag } from '../../ir/flags.ts';
 import type { Func } from '../../ir/function.ts';
 import { OP_NAMES } from '../../ir/op-table.ts';
@@ -22,6 +22,7 @@ import { MEMORY_RULES } from './memory.ts';
 import { surveyNeeds } from './needs.ts';
 import { type Rules, Selector } from './selector.ts';
 import { STACK_RULES } from './stack.ts';
+import { Uses } from './uses.ts';
 import { wrapDivergentOperands } from './waterfall.ts';
 import { restoreLdsLimit, setDenormalMode, WAVE_RULES } from './wave.ts';
 
@@ -38,18 +39,17 @@ const RULES: Rules = {
   ...WAVE_RULES,
 };
 
-function analyze(func: Func, target: Target): Uniformity {
+function selectorFor(func: Func, target: Target): Selector {
   func.renumber();
-  return new Uniformity(func, (value) => leastLevel(value, target));
+  const { counts, isStored } = new Uses(func);
+  const uniformity = new Uniformity(func, (value) => (isStored[value.id] ? Level.Uniform : leastLevel(value, target)));
+  if (!wrapDivergentOperands(func, uniformity, target)) return new Selector(func, target, uniformity, counts);
+  structure(func);
+  return selectorFor(func, target);
 }
 
 export function select(func: Func, target: Target): MachineFunction {
-  let uniformity = analyze(func, target);
-  while (wrapDivergentOperands(func, uniformity, target)) {
-    structure(func);
-    uniformity = analyze(func, target);
-  }
-  const s = new Selector(func, target, uniformity);
+  const s = selectorFor(func, target);
   s.at = func.global.at;
   surveyNeeds(s);
   receiveInputs(s);

@@ -7,9 +7,10 @@ import type { Value } from '../../ir/values.ts';
 import { errorAt, unsupported } from '../../stream/diagnostic.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { Bank, type Operand, Register, register } from '../isa/operand.ts';
+import { hasRegister } from '../isa/registers.ts';
 import { tuple } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
-import { type Constraint, isScalarConstraint, parseConstraints } from './asm-constraints.ts';
+import { type Constraint, isScalarConstraint, type NamedRegister, parseConstraints } from './asm-constraints.ts';
 import { isVector, type Selector, type Words } from './selector.ts';
 import { restoreLdsLimit } from './wave.ts';
 
@@ -25,6 +26,9 @@ function constantText({ imm, aux, type }: Value): string {
   return signed >= -16n && signed <= 64n ? `${signed}` : `0x${bits.toString(16)}`;
 }
 
+const exists = ({ generation }: Selector, { first, size }: NamedRegister): boolean =>
+  hasRegister(first + size - 1, generation);
+
 class AsmCall {
   readonly defs: Operand[] = [];
   readonly uses: Operand[] = [];
@@ -39,10 +43,11 @@ class AsmCall {
 
   private bankFor(constraint: Constraint, words?: Words): Bank {
     const { code } = constraint;
-    if (!constraint.register && !REGISTER_LETTERS.test(code)) {
+    if (constraint.register ? !exists(this.s, constraint.register) : !REGISTER_LETTERS.test(code)) {
       throw unsupported(this.call.at, `the inline assembly constraint "${code}"`, this.s.target.name);
     }
-    if (constraint.register || code === 's' || code === 'v') return isScalarConstraint(constraint) ? Bank.Scalar : Bank.Vector;
+    if (constraint.register || code === 's' || code === 'v')
+      return isScalarConstraint(constraint) ? Bank.Scalar : Bank.Vector;
     if (code === 'r') return words && !words.some(isVector) ? Bank.Scalar : Bank.Vector;
     return code.includes('s') ? Bank.Scalar : Bank.Vector;
   }
@@ -68,7 +73,8 @@ class AsmCall {
         this.spellings[index] = constantText(value);
         return;
       }
-      if (!/[sv]/.test(constraint.code)) throw errorAt(this.call.at, `the constraint "${constraint.code}" needs a constant`);
+      if (!/[sv]/.test(constraint.code))
+        throw errorAt(this.call.at, `the constraint "${constraint.code}" needs a constant`);
     }
     const first = constraint.register?.first ?? Register.None;
     const bank = this.bankFor(constraint, s.words(value));
@@ -92,7 +98,8 @@ export function inlineAsm(s: Selector, call: Value): void {
   const asm = new AsmCall(s, call);
 
   let tied = 0;
-  const tiedOutputOf = ({ code, register }: Constraint): number => (!register && /^\d+$/.test(code) ? Number(code) : -1);
+  const tiedOutputOf = ({ code, register }: Constraint): number =>
+    !register && /^\d+$/.test(code) ? Number(code) : -1;
   inputs.forEach((input, i) => {
     const output = tiedOutputOf(input);
     if (output < 0) return;
@@ -104,7 +111,7 @@ export function inlineAsm(s: Selector, call: Value): void {
   outputs.forEach((output, i) => asm.spellings[i] ?? asm.output(i, output, sizes[i]));
   inputs.forEach((input, i) => tiedOutputOf(input) < 0 && asm.input(outputs.length + i, input, call.args[i]));
   for (const { role, register: named } of all) {
-    if (role === 'clobber' && named) asm.defs.push(register(named.first, named.size));
+    if (role === 'clobber' && named && exists(s, named)) asm.defs.push(register(named.first, named.size));
   }
 
   const instruction = s.emit(PSEUDO.p_asm, asm.defs, asm.uses);
@@ -117,6 +124,9 @@ export function inlineAsm(s: Selector, call: Value): void {
     if (spelling.startsWith('$')) return spelling;
     return modifier === 'n' ? `${-BigInt(spelling)}` : modifier === 'c' ? `${BigInt(spelling)}` : spelling;
   });
-  s.defineWords(call, asm.results.flatMap((result) => result()));
+  s.defineWords(
+    call,
+    asm.results.flatMap((result) => result()),
+  );
   if (all.some(({ register: named }) => named?.first === Register.M0)) restoreLdsLimit(s);
 }

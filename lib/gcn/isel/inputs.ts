@@ -8,7 +8,15 @@ import type { Value } from '../../ir/values.ts';
 import { unsupported } from '../../stream/diagnostic.ts';
 import { kernelArguments } from '../../target/kernel-arguments.ts';
 import { Feature, Generation } from '../../target/processors.ts';
-import { CALL_INPUTS, inputRegister, PACKED_WORK_ITEM_IDS, RETURN_ADDRESS, SYSTEM_INPUTS, USER_INPUTS, usesScratchBuffer } from '../abi.ts';
+import {
+  CALL_INPUTS,
+  inputRegister,
+  PACKED_WORK_ITEM_IDS,
+  RETURN_ADDRESS,
+  SYSTEM_INPUTS,
+  USER_INPUTS,
+  usesScratchBuffer,
+} from '../abi.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { Bank, immediate, type Operand, Register, register } from '../isa/operand.ts';
 import { Input, tuple } from '../mir/function.ts';
@@ -38,7 +46,14 @@ export function receiveInputs(s: Selector): void {
       const isRead = usage.inputs & input && input !== Input.PrivateSegmentBuffer && input !== Input.FlatScratchInit;
       if (isRead) s.inputs.set(input, receive(inputRegister(usage, input), size));
     }
-    const count = s.generation >= Generation.Gfx11 ? 1 : usage.inputs & Input.WorkItemIdZ ? 3 : usage.inputs & Input.WorkItemIdY ? 2 : 1;
+    const count =
+      s.generation >= Generation.Gfx11
+        ? 1
+        : usage.inputs & Input.WorkItemIdZ
+          ? 3
+          : usage.inputs & Input.WorkItemIdY
+            ? 2
+            : 1;
     s.workItemIds = Array.from({ length: count }, (_, i) => receive(Register.V0 + i)[0]);
   } else if (isShader(global)) {
     usage.inputs = 0;
@@ -76,7 +91,8 @@ const arePacked = (s: Selector): boolean => s.generation >= Generation.Gfx11 || 
 /** Ten bits each, as calls pass them. */
 export function packedWorkItemIds(s: Selector): Operand | undefined {
   return s.workItemIds.reduce<Operand | undefined>(
-    (packed, id, i) => (packed ? valu(s, OPCODES.v_or_b32, [packed, valu(s, OPCODES.v_lshlrev_b32, [immediate(ID_BITS * i), id])]) : id),
+    (packed, id, i) =>
+      packed ? valu(s, OPCODES.v_or_b32, [packed, valu(s, OPCODES.v_lshlrev_b32, [immediate(ID_BITS * i), id])]) : id,
     undefined,
   );
 }

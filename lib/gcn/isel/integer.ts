@@ -42,7 +42,10 @@ function binary(s: Selector, value: Value, scalar: Opcode, vector: Opcode, rever
 const arithmetic =
   (scalar: Opcode, vector: Opcode, pair = vector): Rule =>
   (s, value) =>
-    s.define(value, value.type === V2I16 ? packed(s, pair, value.args[0], value.args[1]) : binary(s, value, scalar, vector));
+    s.define(
+      value,
+      value.type === V2I16 ? packed(s, pair, value.args[0], value.args[1]) : binary(s, value, scalar, vector),
+    );
 
 /** The operands in their order, on either unit. */
 const either =
@@ -143,7 +146,10 @@ function shift(...[scalar, vector, pair, scalarWide, vectorWide, oldVectorWide]:
     if (type === V2I16) return s.define(value, packed(s, pair, args[1], args[0]));
     const uses = operandsOf(s, value);
     if (s.isScalar(value)) return s.define(value, salu(s, scalarWide, uses));
-    s.define(value, s.generation >= Generation.Gfx8 ? valu(s, vectorWide, uses.reverse()) : valu(s, oldVectorWide, uses));
+    s.define(
+      value,
+      s.generation >= Generation.Gfx8 ? valu(s, vectorWide, uses.reverse()) : valu(s, oldVectorWide, uses),
+    );
   };
 }
 
@@ -175,7 +181,10 @@ function saturating(opcode: Opcode, pair: Opcode, carrying = opcode): Rule {
   return (s, value) => {
     const { type, args } = value;
     if (type === V2I16) return s.define(value, packed(s, pair, args[0], args[1], AluModifier.Clamp));
-    s.define(value, valu(s, s.generation >= Generation.Gfx9 ? opcode : carrying, operandsOf(s, value), AluModifier.Clamp));
+    s.define(
+      value,
+      valu(s, s.generation >= Generation.Gfx9 ? opcode : carrying, operandsOf(s, value), AluModifier.Clamp),
+    );
   };
 }
 
@@ -187,7 +196,10 @@ function absolute(s: Selector, value: Value): void {
 
 function countBits(s: Selector, value: Value): void {
   const operand = s.operand(value.args[0]);
-  s.define(value, s.isScalar(value) ? salu(s, O.s_bcnt1_i32_b32, [operand]) : valu(s, O.v_bcnt_u32_b32, [operand, ZERO]));
+  s.define(
+    value,
+    s.isScalar(value) ? salu(s, O.s_bcnt1_i32_b32, [operand]) : valu(s, O.v_bcnt_u32_b32, [operand, ZERO]),
+  );
 }
 
 function packHalves(s: Selector, value: Value): void {

@@ -75,6 +75,7 @@ function loadLevel(load: Value): Level {
   const space = spaceOf(load);
   // Each lane has its own private memory, and a flat address may lead there.
   if (space === AddressSpace.Private || space === AddressSpace.Flat) return Level.Divergent;
-  const isPlain = (load.flags & (Flag.Invariant | Flag.Volatile)) === Flag.Invariant && orderingOf(load) === Ordering.NotAtomic;
+  const isPlain =
+    (load.flags & (Flag.Invariant | Flag.Volatile)) === Flag.Invariant && orderingOf(load) === Ordering.NotAtomic;
   return scalarIf(isPlain && space !== AddressSpace.Local && load.imm >= 4 && narrowBytesOf(load) === 0);
 }

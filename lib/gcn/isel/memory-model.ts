@@ -50,7 +50,8 @@ function eventsToAwait(s: Selector, access: Value, memory: number, vectorEvents:
   return (awaitsVector ? vectorEvents : 0) | (memory & Hint.Local && !ordersOneSpace(access) ? Wait.Shared : 0);
 }
 
-const isAcquiring = (ordering: Ordering): boolean => ordering === Ordering.Acquire || ordering >= Ordering.AcquireRelease;
+const isAcquiring = (ordering: Ordering): boolean =>
+  ordering === Ordering.Acquire || ordering >= Ordering.AcquireRelease;
 
 /** The cache bits of a load or store. */
 export function cachePolicy(s: Selector, access: Value): number {

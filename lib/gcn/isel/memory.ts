@@ -78,10 +78,17 @@ function scalarLoad(s: Selector, load: Value): void {
     instruction.hints = hintsOf(load);
     words.push(...result.parts);
   }
-  s.defineWords(load, words);
+  s.defineWords(load, words.slice(0, count));
 }
 
-export function emitAccess(s: Selector, access: Value, opcode: Opcode, address: Address, defs: Operand[], data: Operand[]) {
+export function emitAccess(
+  s: Selector,
+  access: Value,
+  opcode: Opcode,
+  address: Address,
+  defs: Operand[],
+  data: Operand[],
+) {
   const instruction: Instruction = s.emit(opcode, defs, address.uses.concat(data));
   instruction.immediate = address.offset;
   instruction.modifiers = address.modifiers;
@@ -96,7 +103,8 @@ function widest(s: Selector, access: Value, { format }: Address, left: number, a
   if (format === Format.Ds) return alignment >= 16 && hasThree ? most : Math.min(most, alignment >= 8 ? 2 : 1);
   // A scratch buffer interleaves its lanes word by word.
   if (format === Format.Mubuf && memoryOf(access) === Hint.Private) return 1;
-  const hasMisalignedLdsBug = s.generation === Generation.Gfx10 && !s.target.cuMode && memoryOf(access) === Hint.AnyMemory;
+  const hasMisalignedLdsBug =
+    s.generation === Generation.Gfx10 && !s.target.cuMode && memoryOf(access) === Hint.AnyMemory;
   if (hasMisalignedLdsBug && alignment < 4 * most) return Math.min(most, alignment >= 8 ? 2 : 1);
   return most === 3 && !hasThree ? 2 : most;
 }
@@ -126,7 +134,7 @@ function transfer(s: Selector, access: Value, count: number, data?: Words): Word
   const family = familyOf(start);
   const policy = cachePolicy(s, access);
   let loaded: Words = [];
-  for (let done = 0; done < count; ) {
+  for (let done = 0; done < count;) {
     const offset = start.offset + 4 * done;
     const isOutOfReach = start.format === Format.Flat && offset >= flatOffsets(s);
     const address = done === 0 ? start : isOutOfReach ? advanced(s, access.args[0], 4 * done) : { ...start, offset };

@@ -36,7 +36,10 @@ const INPUT_OF = new Map<Op | undefined, Input>(FORWARDED.map(([input, op]) => [
 export const inputOf = (op: Op): Input | 0 => INPUT_OF.get(op) ?? 0;
 
 const notDisowned = (global: Global | undefined): number =>
-  FORWARDED.reduce((inputs, [input, , promise]) => (global?.attributes.function.has(promise) ? inputs : inputs | input), 0);
+  FORWARDED.reduce(
+    (inputs, [input, , promise]) => (global?.attributes.function.has(promise) ? inputs : inputs | input),
+    0,
+  );
 
 export function directCallee(call: Value): Global | undefined {
   const callee = calleeOf(call);
@@ -84,6 +87,7 @@ export function surveyNeeds(s: Selector): void {
       if (op < Op.Load) continue;
       if (op <= Op.CmpXchg) {
         usesFlat ||= spaceOf(value) === AddressSpace.Flat;
+        frame.isAccessed ||= spaceOf(value) === AddressSpace.Private;
         s.keepsLdsLimit ||= spaceOf(value) === AddressSpace.Local && target.generation < Generation.Gfx9;
       } else if (op === Op.Call) surveyCall(value);
       else if (op === Op.StackSlot) slots.push(value);
@@ -91,7 +95,8 @@ export function surveyNeeds(s: Selector): void {
       else if (op === Op.StackAllocate) usage.dynamicStack = frame.hasPointer = true;
       else if (op === Op.StackSave || op === Op.StackRestore) frame.hasPointer = true;
       else if (op === Op.KernargPtr) usage.inputs |= Input.KernargPtr;
-      else if (op === Op.Trap && target.os === 'amdhsa' && target.generation < Generation.Gfx9) usage.inputs |= Input.QueuePtr;
+      else if (op === Op.Trap && target.os === 'amdhsa' && target.generation < Generation.Gfx9)
+        usage.inputs |= Input.QueuePtr;
       else if (op >= Op.WorkItemIdX && op <= Op.ImplicitArgPtr) usage.inputs |= inputOf(op);
     }
   }

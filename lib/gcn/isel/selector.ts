@@ -71,7 +71,6 @@ export class Selector {
   private readonly locations: (Words | undefined)[];
   /** For values that escape a divergent loop: vector copies, which keep each lane's last value. */
   private readonly escaped = new Map<Value, Words>();
-  private readonly useCounts: Int32Array;
   /** One table for each place in a tuple, since a temp can fill only one. */
   private readonly scalarConstants = [0, 1, 2, 3].map(() => new Map<number, Copy>());
   private readonly vectorConstants = [0, 1, 2, 3].map(() => new Map<number, Copy>());
@@ -82,6 +81,7 @@ export class Selector {
     readonly func: Func,
     readonly target: Target,
     readonly uniformity: Uniformity,
+    private readonly useCounts: Int32Array,
   ) {
     this.machine = new MachineFunction(func.global);
     this.generation = target.generation;
@@ -89,7 +89,6 @@ export class Selector {
     this.source = func.blocks[0];
     this.block = this.machine.addBlock();
     this.locations = new Array<undefined>(func.valueCount).fill(undefined);
-    this.useCounts = countUses(func);
   }
 
   emit(opcode: Opcode, defs: Operand[], uses: Operand[]): Instruction {
@@ -273,19 +272,4 @@ export class Selector {
     copies.set(key, { temp, block: this.source, lastUse: this.emitted });
     return temp;
   }
-}
-
-function countUses(func: Func): Int32Array {
-  const counts = new Int32Array(func.valueCount);
-  const count = (users: readonly Value[]): void => {
-    for (let i = 0; i < users.length; i++) {
-      const { args } = users[i];
-      for (let k = 0; k < args.length; k++) if (args[k].id >= 0) counts[args[k].id]++;
-    }
-  };
-  for (const { phis, body } of func.blocks) {
-    count(phis);
-    count(body);
-  }
-  return counts;
 }

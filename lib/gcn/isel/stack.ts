@@ -14,8 +14,10 @@ import type { Rules, Selector } from './selector.ts';
 /** Past this, saved registers could be out of an offset's reach from the stack pointer. */
 const MAX_LEAF_FRAME = 2048;
 
-export const frameBase = ({ frame }: MachineFunction): Operand => sgpr(frame.hasPointer ? FRAME_POINTER : STACK_POINTER);
-export const incomingBase = ({ frame }: MachineFunction): Operand => sgpr(frame.hasPointer ? BASE_POINTER : STACK_POINTER);
+export const frameBase = ({ frame }: MachineFunction): Operand =>
+  sgpr(frame.hasPointer ? FRAME_POINTER : STACK_POINTER);
+export const incomingBase = ({ frame }: MachineFunction): Operand =>
+  sgpr(frame.hasPointer ? BASE_POINTER : STACK_POINTER);
 
 /** Small objects come first, where offsets reach them. */
 export function layOutFrame(s: Selector, slots: Value[]): void {
@@ -48,7 +50,9 @@ function setStackPointer(s: Selector, address: Operand): void {
 
 function slot(s: Selector, value: Value): void {
   const offset = s.slots.get(value) ?? 0;
-  s.defineWords(value, [isEntryPoint(s.func.global) ? immediate(offset) : addressFrom(s, frameBase(s.machine), offset)]);
+  s.defineWords(value, [
+    isEntryPoint(s.func.global) ? immediate(offset) : addressFrom(s, frameBase(s.machine), offset),
+  ]);
 }
 
 function roundUp(s: Selector, address: Operand, alignment: number): Operand {

@@ -19,7 +19,8 @@ function scalarOperands({ op, args }: Value): number[] {
   return op === Op.StackAllocate ? [0] : [0, 1];
 }
 
-const hasScalarOperands = (op: Op): boolean => op === Op.Call || op === Op.StackAllocate || (op >= Op.ImageLoad && op <= Op.ImageSize);
+const hasScalarOperands = (op: Op): boolean =>
+  op === Op.Call || op === Op.StackAllocate || (op >= Op.ImageLoad && op <= Op.ImageSize);
 
 /** Whether anything changed, in which case the function needs structuring again. */
 export function wrapDivergentOperands(func: Func, uniformity: Uniformity, target: Target): boolean {
@@ -29,7 +30,9 @@ export function wrapDivergentOperands(func: Func, uniformity: Uniformity, target
     for (let i = block.body.length - 1; i >= 0; i--) {
       const value = block.body[i];
       if (!hasScalarOperands(value.op)) continue;
-      const divergent = scalarOperands(value).filter((k) => uniformity.levelIn(value.args[k], block) === Level.Divergent);
+      const divergent = scalarOperands(value).filter(
+        (k) => uniformity.levelIn(value.args[k], block) === Level.Divergent,
+      );
       if (divergent.length > 0) wrap(func, block, i, divergent, target);
     }
   }

@@ -82,7 +82,11 @@ function permuteRows(opcode: Opcode): Rule {
   return (s, value) => {
     const [, , low, high, fetchInactive, bound] = value.args;
     const selects = [low, high].map((arg) => inScalarOrInline(s, s.operand(arg)));
-    const instruction = produce(s, value, opcode, [vectorArgument(s, value, 1), ...selects, vectorArgument(s, value, 0)]);
+    const instruction = produce(s, value, opcode, [
+      vectorArgument(s, value, 1),
+      ...selects,
+      vectorArgument(s, value, 0),
+    ]);
     instruction.modifiers = AluModifier.OpSel * (fetchInactive.imm + 2 * bound.imm);
   };
 }
@@ -142,7 +146,8 @@ function trap(s: Selector): void {
 }
 
 function realTime(s: Selector, value: Value): void {
-  if (isAvailable(O.s_memrealtime, s.target)) produce(s, value, O.s_memrealtime, [], Bank.Scalar, 2).hints = Hint.Ordered;
+  if (isAvailable(O.s_memrealtime, s.target))
+    produce(s, value, O.s_memrealtime, [], Bank.Scalar, 2).hints = Hint.Ordered;
   else produce(s, value, O.s_sendmsg_rtn_b64, [], Bank.Scalar, 2).immediate = MSG_RTN_GET_REALTIME;
 }
 

@@ -42,5 +42,9 @@ function isNeeded({ opcode, defs, hints }: Instruction, isRead: Uint8Array): boo
     if (kind === OperandKind.Register) return true;
     for (let k = 0; k < parts.length; k++) if (isRead[parts[k].id]) return true;
   }
-  return (opcode.traits & STAYS) !== 0 || (hints & Hint.Ordered) !== 0 || (defs.length === 0 && !(opcode.traits & Trait.WritesScc));
+  return (
+    (opcode.traits & STAYS) !== 0 ||
+    (hints & Hint.Ordered) !== 0 ||
+    (defs.length === 0 && !(opcode.traits & Trait.WritesScc))
+  );
 }

@@ -74,6 +74,8 @@ export class Frame {
   outgoingBytes = 0;
   /** The stack pointer moves, so a callable function's frame is based on the frame pointer. */
   hasPointer = false;
+  /** The code reaches private memory, even if it has no object there. */
+  isAccessed = false;
 }
 
 export class MachineFunction {

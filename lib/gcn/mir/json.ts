@@ -90,6 +90,7 @@ function frameFromJson(json: unknown): Frame {
   frame.incomingBytes = countIn(json.incomingBytes, 'a count of incoming bytes');
   frame.outgoingBytes = countIn(json.outgoingBytes, 'a count of outgoing bytes');
   frame.hasPointer = flagIn(json.hasPointer, 'hasPointer');
+  frame.isAccessed = flagIn(json.isAccessed, 'isAccessed');
   return frame;
 }
 

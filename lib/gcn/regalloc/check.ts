@@ -79,7 +79,8 @@ class Checker {
         names[register] = isFirst || names[register] === incoming[register] ? incoming[register] : NOTHING;
       }
       isFirst = false;
-      for (const phi of block.phis) if (phi.defs[0].bank === bank) this.expect(phi.uses[index], phi.defs[0], incoming, block);
+      for (const phi of block.phis)
+        if (phi.defs[0].bank === bank) this.expect(phi.uses[index], phi.defs[0], incoming, block);
     });
   }
 
@@ -87,7 +88,8 @@ class Checker {
     if (!this.isFinal) return;
     const isUnpinned = wanted.kind === OperandKind.Tuple && wanted.register >= 0 && wanted.register !== placed.register;
     wanted.parts.forEach(({ id }, k) => {
-      if (isUnpinned || names[placed.register + k] !== id) throw new Error(`block ${block.id} does not find temp ${id} in register ${placed.register + k}`);
+      if (isUnpinned || names[placed.register + k] !== id)
+        throw new Error(`block ${block.id} does not find temp ${id} in register ${placed.register + k}`);
     });
   }
 
@@ -96,13 +98,16 @@ class Checker {
     const original = this.originals.get(instruction);
     if (!original) {
       const sources = defs.map(({ size }, i) =>
-        uses[i]?.kind === OperandKind.Register ? names.slice(uses[i].register, uses[i].register + size) : new Int32Array(size).fill(NOTHING),
+        uses[i]?.kind === OperandKind.Register
+          ? names.slice(uses[i].register, uses[i].register + size)
+          : new Int32Array(size).fill(NOTHING),
       );
       defs.forEach(({ register }, i) => names.set(sources[i], register));
       return;
     }
     original.uses.forEach((use, i) => this.expect(use, uses[i], names, block));
-    if (opcode === PSEUDO.p_call) names.forEach((_, register) => isCalleeSaved(register) || (names[register] = NOTHING));
+    if (opcode === PSEUDO.p_call)
+      names.forEach((_, register) => isCalleeSaved(register) || (names[register] = NOTHING));
     this.write(instruction, names);
   }
 

@@ -30,7 +30,11 @@ export class Chooser {
 
   private isOpen(register: number): boolean {
     const { file } = this;
-    return file.owner[register] === FREE && file.isUsable[register] === 1 && !(this.avoidsOperands && file.isLocked(register));
+    return (
+      file.owner[register] === FREE &&
+      file.isUsable[register] === 1 &&
+      !(this.avoidsOperands && file.isLocked(register))
+    );
   }
 
   private breaksPromise(temp: number, register: number): boolean {
@@ -60,7 +64,8 @@ export class Chooser {
     for (let i = 0; i < reusable.length; i++) {
       const register = reusable[i];
       const isInBank = register >= first && register < file.end[bank];
-      if (isInBank && this.isOpen(register) && !this.breaksPromise(id, register) && this.suits(id, register)) return register;
+      if (isInBank && this.isOpen(register) && !this.breaksPromise(id, register) && this.suits(id, register))
+        return register;
     }
     if (this.preferences.crossesCall[this.preferences.web[id]]) {
       const saved = file.findVacant(bank, isCalleeSaved);
@@ -98,7 +103,8 @@ export class Chooser {
       const owner = file.owner[register];
       if (owner !== FREE && this.preferences.definedAt[owner] === this.now) return Infinity;
       if (owner !== FREE) cost += COST_MOVE;
-      if (!file.isCheap[register] && register !== Register.Vcc && register !== Register.VccHi) cost += file.mustSave(register) ? 2 * COST_NEW : COST_NEW;
+      if (!file.isCheap[register] && register !== Register.Vcc && register !== Register.VccHi)
+        cost += file.mustSave(register) ? 2 * COST_NEW : COST_NEW;
       if (!this.suits(temp, register)) cost += 2 * COST_NEW;
       if (this.breaksPromise(temp, register)) promised = COST_PROMISED;
     }
@@ -109,7 +115,11 @@ export class Chooser {
     let best: number = None;
     let least = Infinity;
     const step = alignmentOf(result);
-    for (let first = firstOf(result.bank); first + result.size <= this.file.end[result.bank] && least > 0; first += step) {
+    for (
+      let first = firstOf(result.bank);
+      first + result.size <= this.file.end[result.bank] && least > 0;
+      first += step
+    ) {
       if (result.size === 1 && this.file.owner[first] !== FREE) continue;
       const cost = this.costOf(result, first);
       if (cost >= least) continue;
@@ -131,7 +141,12 @@ export class Chooser {
       const { id } = parts[k];
       const isLive = this.file.owner[this.file.home[id]] === id;
       const first = (isLive ? this.file.home[id] : wanted[web[id]]) - k;
-      if (first < firstOf(tuple.bank) || first % alignmentOf(tuple) !== 0 || first + parts.length > this.file.end[tuple.bank]) continue;
+      if (
+        first < firstOf(tuple.bank) ||
+        first % alignmentOf(tuple) !== 0 ||
+        first + parts.length > this.file.end[tuple.bank]
+      )
+        continue;
       if (this.isOpen(first + placeInGroup[own])) return first + placeInGroup[own];
     }
     return size === tuple.size && index === placeInGroup[own] ? None : this.planTuple(tuple, placeInGroup[own]);
@@ -146,7 +161,8 @@ export class Chooser {
       if (!this.isOpen(first + place) || !this.willBeFree(parts, first)) continue;
       for (let k = 0; k < size; k++) {
         const { id } = parts[k];
-        if (k === place || preferences.definedAt[id] < this.now || preferences.wanted[preferences.web[id]] !== None) continue;
+        if (k === place || preferences.definedAt[id] < this.now || preferences.wanted[preferences.web[id]] !== None)
+          continue;
         preferences.wanted[preferences.web[id]] = first + k;
         this.promisedFor[first + k] = preferences.definedAt[id];
       }

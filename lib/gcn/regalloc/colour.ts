@@ -104,8 +104,12 @@ class Colouring implements Boundaries {
     const homeless = results.filter((result, i) => {
       const { uses } = phis[i];
       const isOnOffer = (index: number): boolean =>
-        uses[index].id >= 0 && predecessorsFor(block, result.bank)[index].id < block.id && file.isVacant(file.home[uses[index].id]);
-      const index = isOnOffer(favourites[result.bank]) ? favourites[result.bank] : uses.findIndex((_, k) => isOnOffer(k));
+        uses[index].id >= 0 &&
+        predecessorsFor(block, result.bank)[index].id < block.id &&
+        file.isVacant(file.home[uses[index].id]);
+      const index = isOnOffer(favourites[result.bank])
+        ? favourites[result.bank]
+        : uses.findIndex((_, k) => isOnOffer(k));
       const wish = index < 0 ? Register.None : file.home[uses[index].id];
       const takes = wish !== Register.None && (wish < Register.Vcc || wish >= Register.V0);
       if (takes) chooser.settle(result.id, wish, true);

@@ -25,7 +25,7 @@ export class Dependences {
   readonly latency: Int32Array;
   /** The memory latency on the longest path from the node on, its own included. */
   readonly urgency: Int32Array;
-  /** Breaks ties: a node's own index, or for a load that of its first reader. */
+  /** Breaks ties: a node's own index, or for a load the rank of its first reader. */
   readonly rank: Int32Array;
   /** Its result must be in a given register, which it would hold for longer if it ran early. */
   readonly isPinned: Uint8Array;
@@ -66,9 +66,8 @@ export class Dependences {
       const { opcode } = instruction;
       this.waitingFor[node] = this.isPinned[node] = 0;
       this.firstEdge[node] = NO_EDGE;
-      this.rank[node] = node;
       this.latency[node] = latencyOf(opcode, this.target);
-      this.linkOperands(instructions, node, from);
+      this.linkOperands(instruction, node, from);
       if (opcode.traits & (Trait.ReadsScc | Trait.WritesScc)) {
         if (lastOnScc >= 0) this.link(lastOnScc, ~node);
         lastOnScc = node;
@@ -88,15 +87,13 @@ export class Dependences {
     this.waitingFor[target < 0 ? ~target : target]++;
   }
 
-  private linkOperands(instructions: readonly Instruction[], node: number, from: number): void {
-    const { uses } = instructions[node];
+  private linkOperands({ uses }: Instruction, node: number, from: number): void {
     let previous = -1;
     for (let i = 0; i < uses.length; i++) {
       const { parts, register } = uses[i];
       for (let k = 0; k < parts.length; k++) {
         const definer = this.definer[parts[k].id] - this.base;
         if (definer < from || definer === previous) continue;
-        if (this.rank[definer] === definer && instructions[definer].opcode.traits & Trait.Load) this.rank[definer] = node;
         if (register >= 0) this.isPinned[definer] = 1;
         this.link((previous = definer), node);
       }
@@ -121,14 +118,18 @@ export class Dependences {
   }
 
   private measure(instructions: readonly Instruction[], from: number, to: number): void {
-    const { urgency, edgeTarget, nextEdge } = this;
+    const { urgency, rank, edgeTarget, nextEdge } = this;
     for (let node = to - 1; node >= from; node--) {
       let most = 0;
+      let firstReader = to;
       for (let edge = this.firstEdge[node]; edge !== NO_EDGE; edge = nextEdge[edge]) {
         const target = edgeTarget[edge];
         most = Math.max(most, urgency[target < 0 ? ~target : target]);
+        if (target >= 0) firstReader = Math.min(firstReader, rank[target]);
       }
-      urgency[node] = instructions[node].opcode.traits & Trait.Load ? most + this.latency[node] : most;
+      const isLoad = (instructions[node].opcode.traits & Trait.Load) !== 0;
+      urgency[node] = isLoad ? most + this.latency[node] : most;
+      rank[node] = isLoad ? firstReader : node;
     }
   }
 }

@@ -31,7 +31,10 @@ export function connectBlocks(plan: Plan, boundaries: Boundaries): void {
         const from = predecessors[index];
         const code = copiesFor(plan, boundaries, home, from, block, index, bank);
         if (code.length === 0) continue;
-        const edges = pending.get(from) ?? [[[], []], [[], []]];
+        const edges = pending.get(from) ?? [
+          [[], []],
+          [[], []],
+        ];
         edges[bank][(bank === Bank.Vector ? from.laneSuccessors : from.successors).indexOf(block)] = code;
         pending.set(from, edges);
       }
@@ -47,7 +50,15 @@ export function connectBlocks(plan: Plan, boundaries: Boundaries): void {
   }
 }
 
-function copiesFor(plan: Plan, boundaries: Boundaries, home: Int16Array, from: MachineBlock, to: MachineBlock, index: number, bank: Bank): Instruction[] {
+function copiesFor(
+  plan: Plan,
+  boundaries: Boundaries,
+  home: Int16Array,
+  from: MachineBlock,
+  to: MachineBlock,
+  index: number,
+  bank: Bank,
+): Instruction[] {
   const { liveIn, liveOut, banks } = plan.liveness;
   const leaving = liveOut[from.id];
   const left = boundaries.onExit[from.id];
@@ -66,7 +77,8 @@ function copiesFor(plan: Plan, boundaries: Boundaries, home: Int16Array, from: M
     if (result.bank !== bank) continue;
     const operand = phi.uses[index];
     if (operand.kind === OperandKind.Constant) moves.push({ to: result.register, from: operand });
-    if (operand.id >= 0 && home[operand.id] !== result.register) moves.push({ to: result.register, from: register(home[operand.id]) });
+    if (operand.id >= 0 && home[operand.id] !== result.register)
+      moves.push({ to: result.register, from: register(home[operand.id]) });
     const slot = operand.kind === OperandKind.Off ? plan.spilledOperands.get(phi)?.[index] : undefined;
     if (slot !== undefined) reloads[reloads.push(new Instruction(PSEUDO.p_reload, [result], [])) - 1].immediate = slot;
   }
@@ -77,7 +89,12 @@ function copiesFor(plan: Plan, boundaries: Boundaries, home: Int16Array, from: M
 }
 
 /** Gives the blocks that had to be made for edges. */
-function insert(plan: Plan, block: MachineBlock, [scalar, vector]: EdgeCode, occupied: readonly number[]): MachineBlock[] {
+function insert(
+  plan: Plan,
+  block: MachineBlock,
+  [scalar, vector]: EdgeCode,
+  occupied: readonly number[],
+): MachineBlock[] {
   const { instructions, successors, laneSuccessors } = block;
   const insertBefore = (index: number, code: Instruction[]) => instructions.splice(index, 0, ...code);
   const inUse = new Uint8Array(Register.End);

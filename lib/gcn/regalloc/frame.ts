@@ -7,7 +7,17 @@
 
 import { alignUp } from '../../ir/layout.ts';
 import { unsupported } from '../../stream/diagnostic.ts';
-import { BASE_POINTER, CALLABLE_SPARE, FRAME_POINTER, isCalleeSaved, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, stackScale, usesScratchBuffer } from '../abi.ts';
+import {
+  BASE_POINTER,
+  CALLABLE_SPARE,
+  FRAME_POINTER,
+  isCalleeSaved,
+  SCRATCH_RESOURCE,
+  STACK_ALIGNMENT,
+  STACK_POINTER,
+  stackScale,
+  usesScratchBuffer,
+} from '../abi.ts';
 import { Instruction, MemoryModifier } from '../isa/instruction.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
@@ -43,17 +53,23 @@ export class FrameCode {
       if (frame.hasPointer) touched[FRAME_POINTER] = 1;
       if (plan.hasBasePointer) touched[BASE_POINTER] = 1;
       for (let number = STACK_POINTER + 1; number < Register.End; number++) {
-        if (touched[number] && isCalleeSaved(number)) (number < Register.V0 ? this.savedScalars : this.savedVectors).push(number);
+        if (touched[number] && isCalleeSaved(number))
+          (number < Register.V0 ? this.savedScalars : this.savedVectors).push(number);
       }
     }
-    const lanes = Math.ceil((Math.min(plan.slots[Bank.Scalar], plan.laneSlots) + this.savedScalars.length) / target.waveSize);
+    const lanes = Math.ceil(
+      (Math.min(plan.slots[Bank.Scalar], plan.laneSlots) + this.savedScalars.length) / target.waveSize,
+    );
     laneRegisters.length = Math.min(laneRegisters.length, lanes);
     for (const number of laneRegisters) touched[number] = 1;
     while (laneRegisters.length < lanes) laneRegisters.push(this.unusedVector());
     this.carrier = plan.slots[Bank.Scalar] > plan.laneSlots ? this.unusedVector() : Register.None;
-    const mayBeFar = usage.scratchBytes + plan.spillBytes + (isEntry ? 0 : 4 * (Register.End - Register.V0)) > OFFSET_RANGE;
+    const mayBeFar =
+      usage.scratchBytes + plan.spillBytes + (isEntry ? 0 : 4 * (Register.End - Register.V0)) > OFFSET_RANGE;
     if (plan.spillBytes > 0 && mayBeFar) this.offsetRegister = this.unusedVector();
-    this.wholeWave = isEntry ? [] : [...laneRegisters, this.carrier, this.offsetRegister].filter((number) => number !== Register.None);
+    this.wholeWave = isEntry
+      ? []
+      : [...laneRegisters, this.carrier, this.offsetRegister].filter((number) => number !== Register.None);
     this.saveBytes = 4 * (this.savedVectors.length + this.wholeWave.length);
     this.saveStart = frame.hasPointer ? alignUp(frame.incomingBytes, 4) : usage.scratchBytes;
     this.spillStart = usage.scratchBytes + (frame.hasPointer ? 0 : this.saveBytes);
@@ -81,7 +97,12 @@ export class FrameCode {
   private unusedVector(): number {
     const { touched, machine, target } = this.plan;
     const number = touched.indexOf(0, Register.V0);
-    if (number < 0) throw unsupported(machine.global.at, 'spilling beside inline assembly that takes every vector register', target.name);
+    if (number < 0)
+      throw unsupported(
+        machine.global.at,
+        'spilling beside inline assembly that takes every vector register',
+        target.name,
+      );
     touched[number] = 1;
     return number;
   }
@@ -140,7 +161,9 @@ export class FrameCode {
       this.plan.touched[SAVE_AREA_BASE] = 1;
       this.emit(O.s_add_i32, [base], sgpr(STACK_POINTER), this.scaled(this.saveStart));
     }
-    numbers.forEach((number, index) => this.access(stores, number, base, (isFar ? 0 : this.saveStart) + 4 * (firstIndex + index)));
+    numbers.forEach((number, index) =>
+      this.access(stores, number, base, (isFar ? 0 : this.saveStart) + 4 * (firstIndex + index)),
+    );
   }
 
   private accessWholeWave(stores: boolean): void {
@@ -172,7 +195,8 @@ export class FrameCode {
   epilogue(): void {
     const stack = sgpr(STACK_POINTER);
     if (this.plan.hasBasePointer) this.emit(O.s_mov_b32, [stack], sgpr(BASE_POINTER));
-    else if (this.plan.machine.frame.hasPointer) this.emit(O.s_sub_i32, [stack], sgpr(FRAME_POINTER), this.scaled(this.bytesBelowFrame));
+    else if (this.plan.machine.frame.hasPointer)
+      this.emit(O.s_sub_i32, [stack], sgpr(FRAME_POINTER), this.scaled(this.bytesBelowFrame));
     this.accessSaved(false, this.savedVectors, 0);
     this.savedScalars.forEach((number, slot) => this.accessLaneSlot(false, number, slot));
     this.accessWholeWave(false);

@@ -55,7 +55,8 @@ export class Liveness {
         const { defs, uses } = phis[i];
         const predecessors = predecessorsFor(block, defs[0].bank);
         definingBlock[defs[0].id] = id;
-        for (let k = 0; k < uses.length; k++) if (uses[k].id >= 0) (distant[uses[k].id] ??= []).push(~predecessors[k].id);
+        for (let k = 0; k < uses.length; k++)
+          if (uses[k].id >= 0) (distant[uses[k].id] ??= []).push(~predecessors[k].id);
       }
       for (let i = 0; i < instructions.length; i++) this.visit(instructions[i], id, distant);
     }

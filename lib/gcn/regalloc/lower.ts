@@ -33,7 +33,8 @@ export function lowerPseudos(machine: MachineFunction, target: Target): void {
   const { usage } = machine;
   const { touched, slots } = plan;
   usage.sgprs = touched.lastIndexOf(1, Register.Vcc - 1) + 1;
-  if (frame.bytes > 0 || machine.frame.hasPointer || !plan.isEntry) usage.sgprs = Math.max(usage.sgprs, plan.reserved.lastIndexOf(1, STACK_POINTER) + 1);
+  if (plan.usesScratch || !plan.isEntry)
+    usage.sgprs = Math.max(usage.sgprs, plan.reserved.lastIndexOf(1, STACK_POINTER) + 1);
   usage.vgprs = Math.max(touched.lastIndexOf(1) + 1 - Register.V0, 0);
   usage.vcc = touched[Register.Vcc] + touched[Register.VccHi] > 0 || plan.makesCalls;
   usage.flatScratch ||= touched[Register.FlatScratch] + touched[Register.FlatScratch + 1] > 0;
@@ -101,7 +102,12 @@ function swap({ defs, uses }: Instruction, { target }: Plan, frame: FrameCode): 
   const [a, b] = defs;
   if (a.bank === Bank.Scalar) {
     const spare = sgpr(frame.spare);
-    for (const [to, from] of [[spare, a], [a, b], [b, spare]]) frame.emit(O.s_mov_b32, [to], from);
+    for (const [to, from] of [
+      [spare, a],
+      [a, b],
+      [b, spare],
+    ])
+      frame.emit(O.s_mov_b32, [to], from);
   } else if (target.generation >= Generation.Gfx9) {
     frame.emit(O.v_swap_b32, defs, ...uses);
   } else {

@@ -3,7 +3,16 @@
 import { isEntryPoint } from '../../ir/module.ts';
 import { minWavesOf, sgprBudget, vgprBudget } from '../../target/occupancy.ts';
 import type { Target } from '../../target/target.ts';
-import { BASE_POINTER, CALLABLE_SPARE, FRAME_POINTER, isCalleeSaved, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, usesScratchBuffer } from '../abi.ts';
+import {
+  BASE_POINTER,
+  CALLABLE_SPARE,
+  FRAME_POINTER,
+  isCalleeSaved,
+  SCRATCH_RESOURCE,
+  STACK_ALIGNMENT,
+  STACK_POINTER,
+  usesScratchBuffer,
+} from '../abi.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { Bank, Register } from '../isa/operand.ts';
 import type { MachineFunction } from '../mir/function.ts';
@@ -57,12 +66,17 @@ export class Plan {
       Math.max((sgprBudget(target, waves) & ~1) - (this.isEntry ? SPARE_SGPRS : 0), fewest[Bank.Scalar]),
       Math.max(vgprBudget(target, waves), fewest[Bank.Vector]),
     ];
-    if (!this.isEntry || frame.hasPointer || usage.scratchBytes > 0) this.reserveScratchResource();
+    if (!this.isEntry || this.usesScratch) this.reserveScratchResource();
     if (!this.isEntry || frame.hasPointer) this.reserved[STACK_POINTER] = 1;
     if (this.isEntry) return;
     this.reserved.fill(1, CALLABLE_SPARE, CALLABLE_SPARE + 2);
     if (frame.hasPointer) this.reserved[FRAME_POINTER] = 1;
     if (this.hasBasePointer) this.reserved[BASE_POINTER] = 1;
+  }
+
+  get usesScratch(): boolean {
+    const { usage, frame } = this.machine;
+    return frame.hasPointer || frame.isAccessed || usage.scratchBytes + this.spillBytes > 0;
   }
 
   get hasBasePointer(): boolean {

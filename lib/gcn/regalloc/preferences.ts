@@ -4,15 +4,18 @@
 // the others. These are wishes only: colouring is right whatever they say.
 
 import type { Instruction } from '../isa/instruction.ts';
-import { DataType, Format } from '../isa/opcode.ts';
+import { DataType, Format, type Opcode } from '../isa/opcode.ts';
 import { Bank, type Operand, OperandKind, Register } from '../isa/operand.ts';
 import type { MachineBlock } from '../mir/function.ts';
 import { PSEUDO } from '../mir/pseudo.ts';
-import { markAll } from './liveness.ts';
 import type { Plan } from './plan.ts';
 
 /** A mask that lives longer than this would keep vcc from too many others. */
 const VCC_LIFETIME = 16;
+
+/** Whether the instruction can have a short encoding, in which its masks are vcc. */
+const isShort = ({ format }: Opcode, uses: readonly Operand[], modifiers: number): boolean =>
+  (format === Format.Vop2 || format === Format.Vopc) && modifiers === 0 && uses[1].bank === Bank.Vector;
 
 export class Preferences {
   /** By block id: the position of its first instruction. Its phis stand just before. */
@@ -28,6 +31,8 @@ export class Preferences {
   /** By web: the first tuple that reads a member, and the member's place in it. */
   readonly group: (Operand | undefined)[];
   readonly placeInGroup: Uint8Array;
+  /** The position of the latest instruction that must write vcc. */
+  private vccTakenAt = 0;
 
   constructor(private readonly plan: Plan) {
     const { blocks, temps } = plan.machine;
@@ -85,19 +90,27 @@ export class Preferences {
   private chainWebs(members: number[]): void {
     const { web, definedAt } = this;
     members.sort((a, b) => web[a] - web[b] || definedAt[a] - definedAt[b] || a - b);
-    for (let i = 1; i < members.length; i++) if (web[members[i - 1]] === web[members[i]]) this.nextInWeb[members[i - 1]] = members[i];
+    for (let i = 1; i < members.length; i++)
+      if (web[members[i - 1]] === web[members[i]]) this.nextInWeb[members[i - 1]] = members[i];
   }
 
   private visit({ opcode, defs, uses, modifiers }: Instruction, position: number): void {
-    markAll(defs, this.definedAt, position);
-    for (let i = 0; i < uses.length; i++) if (uses[i].kind === OperandKind.Tuple) this.readTogether(uses[i]);
-    // The short encodings write and read their masks in vcc.
-    const { format } = opcode;
-    if ((format !== Format.Vop2 && format !== Format.Vopc) || modifiers !== 0 || uses[1].bank !== Bank.Vector) return;
-    if (opcode.defTypes[defs.length - 1] === DataType.Mask) this.wanted[this.web[defs[defs.length - 1].parts[0].id]] = Register.Vcc;
-    if (opcode.useTypes[2] !== DataType.Mask) return;
-    const mask = uses[2].parts[0].id;
-    this.wanted[this.web[mask]] = position - this.definedAt[mask] <= VCC_LIFETIME ? Register.Vcc : Register.None;
+    const { wanted, web, definedAt } = this;
+    for (let i = 0; i < uses.length; i++) {
+      const use = uses[i];
+      if (use.kind === OperandKind.Tuple) this.readTogether(use);
+      if (use.bank === Bank.Vector || use.parts.length === 0 || use.register !== Register.None) continue;
+      const { id } = use.parts[0];
+      const isLate = definedAt[id] < this.vccTakenAt || position - definedAt[id] > VCC_LIFETIME;
+      if (isLate && wanted[web[id]] === Register.Vcc) wanted[web[id]] = Register.None;
+      else if (!isLate && i === 2 && opcode.useTypes[2] === DataType.Mask && isShort(opcode, uses, modifiers)) wanted[web[id]] = Register.Vcc;
+    }
+    for (let i = 0; i < defs.length; i++) {
+      const { parts, register } = defs[i];
+      for (let k = 0; k < parts.length; k++) definedAt[parts[k].id] = position;
+      if (register === Register.Vcc) this.vccTakenAt = position;
+      else if (opcode.defTypes[i] === DataType.Mask && isShort(opcode, uses, modifiers)) wanted[web[parts[0].id]] = Register.Vcc;
+    }
   }
 
   private readTogether(operand: Operand): void {

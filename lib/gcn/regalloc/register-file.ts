@@ -54,7 +54,7 @@ export class RegisterFile {
   }
 
   touch(register: number): void {
-    if (this.plan.touched[register]) return;
+    if (this.plan.touched[register] && this.isCheap[register]) return;
     this.plan.touched[register] = 1;
     if (this.isUsable[register] && register < this.end[bankOf(register)]) this.makeCheap(register);
   }

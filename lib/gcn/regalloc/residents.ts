@@ -108,7 +108,10 @@ export class Residents {
   }
 
   private clobberedBy({ defs }: Instruction): number {
-    const end = Math.min(firstOf(this.bank) + this.plan.limit[this.bank], this.bank === Bank.Scalar ? Register.Vcc : Register.End);
+    const end = Math.min(
+      firstOf(this.bank) + this.plan.limit[this.bank],
+      this.bank === Bank.Scalar ? Register.Vcc : Register.End,
+    );
     let count = 0;
     for (const { kind, bank, register, size } of defs) {
       if (kind === OperandKind.Register && bank === this.bank) count += Math.max(Math.min(size, end - register), 0);

@@ -8,12 +8,15 @@ import { alignUp } from '../../ir/layout.ts';
 import { vgprGranule } from '../../target/occupancy.ts';
 import type { Target } from '../../target/target.ts';
 import type { Instruction } from '../isa/instruction.ts';
+import { OPCODES } from '../isa/opcodes.ts';
 import { Bank } from '../isa/operand.ts';
 import type { MachineBlock, MachineFunction } from '../mir/function.ts';
 import { Dependences, isFixed, NO_EDGE } from './dependences.ts';
 import { LIVE_OUT, type Liveness } from './liveness.ts';
 import { planFor } from './plan.ts';
 import { higher, pressureChange, pressureOnEntry, scalarsIn, unitOf, vectorsIn } from './pressure.ts';
+
+const { s_mov_b32 } = OPCODES;
 
 /** How far past the frontier an instruction may come from. */
 const WINDOW = 128;
@@ -36,7 +39,10 @@ export function schedule(machine: MachineFunction, target: Target): void {
     longest = Math.max(longest, blocks[id].instructions.length);
   }
   const scheduler = new Scheduler(plan.liveness, new Dependences(longest, machine.temps.length, target), longest);
-  const vectors = Math.max(FREE_VGPRS - 2, Math.min(alignUp(vectorsIn(peak), vgprGranule(target)), vectorsIn(peak) + 2));
+  const vectors = Math.max(
+    FREE_VGPRS - 2,
+    Math.min(alignUp(vectorsIn(peak), vgprGranule(target)), vectorsIn(peak) + 2),
+  );
   scheduler.vectorBudget = Math.min(vectors, plan.capacity(Bank.Vector) - MARGIN);
   scheduler.scalarBudget = Math.min(Math.max(scalarsIn(peak), FREE_SGPRS), plan.capacity(Bank.Scalar) - MARGIN);
   for (let id = 0; id < blocks.length; id++) scheduler.run(blocks[id], profiles[id]);
@@ -100,7 +106,7 @@ class Scheduler {
     for (let i = 0; i < given.length; i++) this.countReads(given[i], 1);
     for (let i = 0; i < liveOut.length; i++) this.readers[liveOut[i]] += LIVE_OUT >> 1;
     const order: Instruction[] = [];
-    for (let from = 0; from < given.length; ) {
+    for (let from = 0; from < given.length;) {
       let to = from;
       while (to < given.length && !isFixed(given[to])) to++;
       if (to - from > 1) this.reorder(from, to, order);
@@ -146,8 +152,9 @@ class Scheduler {
     isDone.fill(0, from, to);
     this.borrowed = this.cycle = 0;
     let admitted = from;
-    for (let frontier = from; frontier < to; ) {
-      for (; admitted < to && admitted < frontier + WINDOW; admitted++) if (graph.waitingFor[admitted] === 0) ready.push(admitted);
+    for (let frontier = from; frontier < to;) {
+      for (; admitted < to && admitted < frontier + WINDOW; admitted++)
+        if (graph.waitingFor[admitted] === 0) ready.push(admitted);
       const node = this.takeBest(frontier);
       this.borrowed += this.borrowedBy[node] = this.issue(given[node], order);
       isDone[node] = 1;
@@ -178,7 +185,8 @@ class Scheduler {
       const node = ready[i];
       const start = readyAt[node] > cycle ? readyAt[node] : cycle;
       if (start > bestStart) continue;
-      const isBetter = start < bestStart || (urgency[node] - urgency[best] || rank[best] - rank[node] || best - node) > 0;
+      const isBetter =
+        start < bestStart || (urgency[node] - urgency[best] || rank[best] - rank[node] || best - node) > 0;
       if (!isBetter || !this.fitsEarly(node, frontier)) continue;
       best = node;
       bestStart = start;
@@ -191,6 +199,8 @@ class Scheduler {
   private fitsEarly(node: number, frontier: number): boolean {
     if (this.graph.isPinned[node]) return false;
     const instruction = this.given[node];
+    // A scalar constant is ready at once, and late it can take the place of another.
+    if (instruction.opcode === s_mov_b32 && this.graph.urgency[node] === 0) return false;
     const change = this.resultPressure(instruction) - this.countReads(instruction, -1);
     this.countReads(instruction, 1);
     const vectorRoom = vectorsIn(change) > 0 ? this.vectorBudget - vectorsIn(change + this.borrowed) : LIVE_OUT;

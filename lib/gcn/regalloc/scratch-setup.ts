@@ -4,7 +4,15 @@
 import { alignUp } from '../../ir/layout.ts';
 import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
-import { inputRegister, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, stackScale, usesScratchBuffer } from '../abi.ts';
+import {
+  inputRegister,
+  RDNA_RAW_FORMAT,
+  SCRATCH_RESOURCE,
+  STACK_ALIGNMENT,
+  STACK_POINTER,
+  stackScale,
+  usesScratchBuffer,
+} from '../abi.ts';
 import { Instruction } from '../isa/instruction.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
@@ -22,9 +30,13 @@ function scratchFormat({ generation, waveSize }: Target): number {
   const indexStride = (waveSize === 64 ? 3 : 2) << 21;
   const ELEMENT_SIZE_4 = 1 << 19;
   const GFX6_FORMAT = 0xf000;
-  const GFX10_FORMAT_RAW = 0x31016000;
-  if (generation >= Generation.Gfx10) return ADD_TID | indexStride | GFX10_FORMAT_RAW;
-  return ADD_TID | indexStride | (generation < Generation.Gfx9 ? ELEMENT_SIZE_4 : 0) | (generation < Generation.Gfx8 ? GFX6_FORMAT : 0);
+  if (generation >= Generation.Gfx10) return ADD_TID | indexStride | RDNA_RAW_FORMAT;
+  return (
+    ADD_TID |
+    indexStride |
+    (generation < Generation.Gfx9 ? ELEMENT_SIZE_4 : 0) |
+    (generation < Generation.Gfx8 ? GFX6_FORMAT : 0)
+  );
 }
 
 /** Whether any temps were added. */
@@ -32,10 +44,11 @@ export function setUpScratch(plan: Plan): boolean {
   const { machine, target } = plan;
   const { usage, frame } = machine;
   const bytes = usage.scratchBytes + plan.spillBytes;
-  if (!plan.isEntry || (bytes === 0 && !frame.hasPointer)) return false;
+  if (!plan.isEntry || !plan.usesScratch) return false;
   const { instructions } = machine.blocks[0];
   const code: Instruction[] = [];
-  const emit = (opcode: Opcode, defs: Operand[], ...uses: Operand[]): Instruction => code[code.push(new Instruction(opcode, defs, uses)) - 1];
+  const emit = (opcode: Opcode, defs: Operand[], ...uses: Operand[]): Instruction =>
+    code[code.push(new Instruction(opcode, defs, uses)) - 1];
   const temp = (): Operand => machine.temp(Bank.Scalar);
   const receive = (input: Input, word = 0): Operand => {
     const received = temp();
@@ -58,21 +71,27 @@ export function setUpScratch(plan: Plan): boolean {
     const base = target.generation === Generation.Gfx9 ? named : [temp(), temp()];
     emit(O.s_add_u32, [base[0]], low, waveOffset);
     emit(O.s_addc_u32, [base[1]], high, immediate(0));
-    if (base !== named) base.forEach((word, i) => (emit(O.s_setreg_b32, [], word).immediate = (HW_REG_FLAT_SCR_LO + i) | WHOLE_REGISTER));
+    if (base !== named)
+      base.forEach((word, i) => (emit(O.s_setreg_b32, [], word).immediate = (HW_REG_FLAT_SCR_LO + i) | WHOLE_REGISTER));
   }
 
   if (usesScratchBuffer(target)) {
     const waveOffset = receive(Input.PrivateSegmentWaveOffset);
     const resource = [0, 1, 2, 3].map((word) => sgpr(SCRATCH_RESOURCE + word));
     if (!(usage.inputs & Input.PrivateSegmentBuffer)) {
-      const base = [0, 1].map((word) => symbolOperand({ name: `SCRATCH_RSRC_DWORD${word}`, relocation: 'abs32@lo', addend: 0 }));
-      [...base, immediate(-1), immediate(scratchFormat(target))].forEach((word, i) => emit(O.s_mov_b32, [resource[i]], word));
+      const base = [0, 1].map((word) =>
+        symbolOperand({ name: `SCRATCH_RSRC_DWORD${word}`, relocation: 'abs32@lo', addend: 0 }),
+      );
+      [...base, immediate(-1), immediate(scratchFormat(target))].forEach((word, i) =>
+        emit(O.s_mov_b32, [resource[i]], word),
+      );
     }
     emit(O.s_add_u32, [resource[0]], resource[0], waveOffset);
     emit(O.s_addc_u32, [resource[1]], resource[1], immediate(0));
     if (usage.flatScratch) setUpFlatScratch(waveOffset);
   }
-  if (frame.hasPointer) emit(O.s_mov_b32, [sgpr(STACK_POINTER)], immediate(alignUp(bytes, STACK_ALIGNMENT) * stackScale(target)));
+  if (frame.hasPointer)
+    emit(O.s_mov_b32, [sgpr(STACK_POINTER)], immediate(alignUp(bytes, STACK_ALIGNMENT) * stackScale(target)));
   instructions.splice(1, 0, ...code);
   return usesScratchBuffer(target);
 }

@@ -45,14 +45,14 @@ function setAsideVectors(plan: Plan, scalarsOverflow: boolean): void {
   plan.limit[Bank.Vector] -= scalarsOverflow ? 2 : 1;
   if (!plan.makesCalls) plan.limit[Bank.Vector] -= plan.laneRegisterCount;
   for (let register = Register.V0; plan.makesCalls && plan.laneRegisters.length < plan.laneRegisterCount; register++) {
-    if (!isCalleeSaved(register)) continue;
+    if (!isCalleeSaved(register) || plan.touched[register]) continue;
     plan.laneRegisters.push(register);
     plan.reserved[register] = 1;
   }
 }
 
 /** Raises the limits where one instruction alone needs more. Says whether there is inline assembly. */
-function widenForOperands({ machine, limit, target }: Plan): boolean {
+function widenForOperands({ machine, limit, touched, target }: Plan): boolean {
   const most = [addressableSgprs(target) - 2, Register.End - Register.V0];
   let hasAssembly = false;
   for (const { instructions } of machine.blocks) {
@@ -60,7 +60,8 @@ function widenForOperands({ machine, limit, target }: Plan): boolean {
       const { opcode, defs, uses, text } = instructions[i];
       if (opcode.format !== Format.Pseudo && opcode.format !== Format.Mimg) continue;
       const sizes = [0, 0];
-      for (const { parts, bank, register } of defs.concat(uses)) {
+      for (const { parts, bank, register, size } of defs.concat(uses)) {
+        if (text !== undefined && register !== Register.None) touched.fill(1, register, register + size);
         sizes[bank] += parts.length;
         const end = parts.length === 0 || register === Register.Vcc ? 0 : register + parts.length - firstOf(bank);
         limit[bank] = Math.max(limit[bank], Math.min(Math.max(sizes[bank], end) + SLACK[bank], most[bank]));

@@ -60,15 +60,19 @@ class Survey implements Policy {
       for (const instruction of [...phis, ...instructions]) {
         const { opcode, defs, uses } = instruction;
         for (const { parts } of defs.concat(uses)) for (const part of parts) this.weight[part.id] += weight;
-        const isConstant = (opcode === OPCODES.v_mov_b32 || opcode === OPCODES.s_mov_b32) && uses[0].kind === OperandKind.Constant;
-        if ((isConstant || opcode === PSEUDO.p_undefined) && defs[0].kind === OperandKind.Temp) this.recipes.set(defs[0].id, instruction);
+        const isConstant =
+          (opcode === OPCODES.v_mov_b32 || opcode === OPCODES.s_mov_b32) && uses[0].kind === OperandKind.Constant;
+        if ((isConstant || opcode === PSEUDO.p_undefined) && defs[0].kind === OperandKind.Temp)
+          this.recipes.set(defs[0].id, instruction);
       }
     }
   }
 
   residentsOnEntry({ id, phis }: MachineBlock): number[] {
     const { liveIn, banks } = this.plan.liveness;
-    return [...liveIn[id], ...phis.map(({ defs }) => defs[0].id)].filter((temp) => banks[temp] === this.bank && !this.inMemory[temp]);
+    return [...liveIn[id], ...phis.map(({ defs }) => defs[0].id)].filter(
+      (temp) => banks[temp] === this.bank && !this.inMemory[temp],
+    );
   }
 
   isKeptAcrossBlocks(temp: number): boolean {
@@ -150,8 +154,11 @@ class Rewriter implements Policy {
       this.output.push(transfer(PSEUDO.p_reload, [temp], [], slots.of(~defs[0].id)));
       this.output.push(transfer(PSEUDO.p_spill, [], [temp], slots.of(defs[0].id)));
     }
-    const stores = this.phiStores[block.id].map(({ value, phi }) => transfer(PSEUDO.p_spill, [], [value], slots.of(phi)));
-    const fork = this.bank === Bank.Vector ? block.instructions.findIndex(({ opcode }) => opcode === PSEUDO.p_fork) : -1;
+    const stores = this.phiStores[block.id].map(({ value, phi }) =>
+      transfer(PSEUDO.p_spill, [], [value], slots.of(phi)),
+    );
+    const fork =
+      this.bank === Bank.Vector ? block.instructions.findIndex(({ opcode }) => opcode === PSEUDO.p_fork) : -1;
     const end = fork >= 0 ? fork : block.instructions.length - block.successors.length;
     residents.walk(block, [...block.instructions.slice(0, end), ...stores, ...block.instructions.slice(end)], initial);
     block.instructions = this.output;
@@ -196,7 +203,11 @@ class Rewriter implements Policy {
     const copy = this.plan.machine.temp(this.bank);
     const recipe = this.survey.recipes.get(temp);
     this.reloaded.set(temp, copy);
-    this.output.push(recipe ? new Instruction(recipe.opcode, [copy], recipe.uses.slice()) : transfer(PSEUDO.p_reload, [copy], [], this.slots.of(temp)));
+    this.output.push(
+      recipe
+        ? new Instruction(recipe.opcode, [copy], recipe.uses.slice())
+        : transfer(PSEUDO.p_reload, [copy], [], this.slots.of(temp)),
+    );
   }
 
   execute(instruction: Instruction): void {
@@ -208,12 +219,18 @@ class Rewriter implements Policy {
       instruction.uses = [copy];
     }
     instruction.uses = instruction.uses.map((use) =>
-      use.parts.some(({ id }) => reloaded.has(id)) ? tuple(use.parts.map((part) => reloaded.get(part.id) ?? part), use.register) : use,
+      use.parts.some(({ id }) => reloaded.has(id))
+        ? tuple(
+            use.parts.map((part) => reloaded.get(part.id) ?? part),
+            use.register,
+          )
+        : use,
     );
     output.push(instruction);
     for (const { parts } of instruction.defs) {
       for (const part of parts) {
-        if (survey.inMemory[part.id] && !survey.recipes.has(part.id)) output.push(transfer(PSEUDO.p_spill, [], [part], this.slots.of(part.id)));
+        if (survey.inMemory[part.id] && !survey.recipes.has(part.id))
+          output.push(transfer(PSEUDO.p_spill, [], [part], this.slots.of(part.id)));
       }
     }
   }

@@ -7,7 +7,8 @@ import { OPCODES } from '../isa/opcodes.ts';
 import { Register } from '../isa/operand.ts';
 import type { MachineBlock, MachineFunction } from '../mir/function.ts';
 
-const { s_branch, s_cbranch_scc0, s_cbranch_scc1, s_cbranch_execz, s_cbranch_execnz, s_mov_b32, s_mov_b64, s_endpgm } = OPCODES;
+const { s_branch, s_cbranch_scc0, s_cbranch_scc1, s_cbranch_execz, s_cbranch_execnz, s_mov_b32, s_mov_b64, s_endpgm } =
+  OPCODES;
 
 const OPPOSITES = new Map<Opcode, Opcode>([
   [s_cbranch_scc0, s_cbranch_scc1],
@@ -29,7 +30,8 @@ export function tidyBlocks(machine: MachineFunction): void {
   for (const block of machine.blocks) linkBranches(block);
 }
 
-const setsExec = ({ opcode, defs }: Instruction): boolean => (opcode === s_mov_b32 || opcode === s_mov_b64) && defs[0].register === Register.Exec;
+const setsExec = ({ opcode, defs }: Instruction): boolean =>
+  (opcode === s_mov_b32 || opcode === s_mov_b64) && defs[0].register === Register.Exec;
 
 /** A block that only sets exec is empty too, if the next one sets it again or ends the program. */
 function bypassEmptyBlocks(blocks: readonly MachineBlock[]): void {
@@ -42,7 +44,8 @@ function bypassEmptyBlocks(blocks: readonly MachineBlock[]): void {
     const isOverruled = next !== undefined && (setsExec(next) || next.opcode === s_endpgm) && setsExec(instructions[0]);
     if ((instructions.length === 1 || isOverruled) && successors[0].id > id) destination[id] = successors[0];
   }
-  for (const { successors } of blocks) for (let i = 0; i < successors.length; i++) successors[i] = destination[successors[i].id];
+  for (const { successors } of blocks)
+    for (let i = 0; i < successors.length; i++) successors[i] = destination[successors[i].id];
 }
 
 /** Numbers the blocks that are left. */
@@ -63,7 +66,10 @@ function reachable(blocks: readonly MachineBlock[]): MachineBlock[] {
 
 /** Harmless for a wave with no active lane. */
 const needsNoLanes = ({ opcode }: Instruction): boolean =>
-  opcode.format !== Format.Pseudo && opcode.format !== Format.Smem && opcode.format < Format.Ds && !(opcode.traits & (Trait.Effect | Trait.Branch | Trait.CrossLane));
+  opcode.format !== Format.Pseudo &&
+  opcode.format !== Format.Smem &&
+  opcode.format < Format.Ds &&
+  !(opcode.traits & (Trait.Effect | Trait.Branch | Trait.CrossLane));
 
 function dropNeedlessBranch(blocks: readonly MachineBlock[], id: number): void {
   const { instructions, successors } = blocks[id];

@@ -1,0 +1,42 @@
+import { isConstant } from '../../ir/constants.ts';
+import type { Func } from '../../ir/function.ts';
+import { Op } from '../../ir/ops.ts';
+import { I32 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+
+const ONE_VECTOR_INSTRUCTION = new Set([Op.Add, Op.Sub, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr, Op.SMin, Op.SMax, Op.UMin, Op.UMax]);
+
+/** How each value is used. Both tables are by value id. */
+export class Uses {
+  readonly counts: Int32Array;
+  /** It is only stored. Stores read vector registers, so the vector unit saves a move even if it is uniform. */
+  readonly isStored: Uint8Array;
+
+  constructor(func: Func) {
+    this.counts = new Int32Array(func.valueCount);
+    this.isStored = new Uint8Array(func.valueCount);
+    const stores: Value[] = [];
+    for (const { phis, body } of func.blocks) {
+      this.count(phis, stores);
+      this.count(body, stores);
+    }
+    for (let i = 0; i < stores.length; i++) this.markStored(stores[i].args[1]);
+  }
+
+  private count(users: readonly Value[], stores: Value[]): void {
+    const { counts } = this;
+    for (let i = 0; i < users.length; i++) {
+      const { op, args } = users[i];
+      if (op === Op.Store) stores.push(users[i]);
+      for (let k = 0; k < args.length; k++) if (args[k].id >= 0) counts[args[k].id]++;
+    }
+  }
+
+  private markStored({ op, id, type, args }: Value): void {
+    // The second use of a sum is its flag.
+    const isLoneCarry = (op === Op.AddCarry || op === Op.SubBorrow) && isConstant(args[2]);
+    if (id < 0 || this.counts[id] > (isLoneCarry ? 2 : 1)) return;
+    if (op === Op.Join || op === Op.Bitcast) for (const word of args) this.markStored(word);
+    else if (isLoneCarry || (type === I32 && ONE_VECTOR_INSTRUCTION.has(op))) this.isStored[id] = 1;
+  }
+}
