@@ -1,6 +1,7 @@
 // `gcn-llc --out-dir`: many files, shared among threads. Only the main thread writes, so that it can clean up.
 import { mkdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
+import { Module } from '../../lib/ir/module.ts';
 import { formatError } from '../../lib/stream/errors.ts';
 import { type CompileOptions, gather } from '../../pipelines/compile.ts';
 import { emit, resolveDestination } from '../../pipelines/stages.ts';
@@ -65,6 +66,8 @@ export interface Threads {
 /** Gives the exit status. A file that fails is reported, and the others are still written. */
 export async function compileBatch(paths: readonly string[], folder: string, options: CompileOptions, threads: Threads, io: Io): Promise<number> {
   const outputs = outputPaths(paths, folder, options);
+  // A fault in the flags is reported once, not for each file.
+  resolveDestination(options, new Module());
   try {
     mkdirSync(resolve(io.cwd, folder), { recursive: true });
   } catch (error) {

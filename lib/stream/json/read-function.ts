@@ -130,7 +130,8 @@ export class FunctionReader {
     const { op } = value;
     const given = listIn(json.args, 'args');
     const args: Value[] = (value.args = []);
-    for (let i = 0; i < given.length; i++) args.push(this.operand(given[i], this.constants));
+    const uses = op === Op.Foreign ? this.callees : this.constants;
+    for (let i = 0; i < given.length; i++) args.push(this.operand(given[i], uses));
     if (json.flags !== undefined) value.flags = flagsIn(json.flags);
     if (op === Op.ICmp || op === Op.FCmp) {
       value.imm = choiceIn(stringIn(json.predicate, 'predicate'), 'predicate', op === Op.ICmp ? INT_PREDICATES : FLOAT_PREDICATES);

@@ -29,12 +29,11 @@ export function checkReferences(func: Func, operands: ReadonlySet<Value>, callee
   const named = new Set(addressed);
   for (const value of callees) collectGlobals(value, named);
   const listed = new Set(global.references);
-  for (const other of named) {
-    if (listed.has(other)) continue;
-    if (concernsOnly(global, other)) global.references.push(other);
-    // Inlining brings in what the callee names.
-    else if (!reachableFrom(global, module).has(other)) throw missing(`refers to @${other.name}`, 'that in "references"');
-  }
+  const unlisted = [...named].filter((other) => !listed.has(other));
+  global.references.push(...unlisted.filter((other) => concernsOnly(global, other)));
+  // Inlining brings in what the callee names.
+  const stranger = unlisted.find((other) => !reachableFrom(global, module).has(other));
+  if (stranger) throw missing(`refers to @${stranger.name}`, 'that in "references"');
   const anyReached = (test: (other: Global) => boolean): boolean => test(global) || [...reachableFrom(global, module)].some(test);
   if ([...callees].some(({ op }) => op === Op.InlineAsm) && !anyReached((other) => other.hasInlineAsm)) {
     throw missing('has inline assembly', '"hasInlineAsm"');

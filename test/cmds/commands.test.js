@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import t from 'tap';
+import { memoryIo } from '../../cmds/support/io.ts';
+import { gcnLlc } from '../../cmds/support/llc.ts';
+
+const PROGRAM = readFileSync('cmds/build/warm-up.ll', 'utf8');
+const GOOD = 'define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n  store i32 1, ptr addrspace(1) %p\n  ret void\n}\n';
+const BAD = GOOD.replace('i32 1', 'i32 %x');
+const BAD_REPORT = 'bad.ll:2:13: error: %x is not defined\n  store i32 %x, ptr addrspace(1) %p\n            ^\n';
+
+async function llc(argv, stdin = GOOD, cwd = undefined) {
+  const io = memoryIo(stdin, cwd);
+  return { status: await gcnLlc(argv, io), stdout: io.stdout.text(), stderr: io.stderr.text() };
+}
+
+/** Runs a line of bash in which the built commands go by their names. */
+function shell(line, cwd) {
+  const script = line.replace(/\b(ll|gcn)-[a-z]+/g, (name) => `"$BIN/${name}.cjs"`);
+  return execa('bash', ['-o', 'pipefail', '-c', script], { cwd, env: { BIN: resolve('dist/bin') }, reject: false, stripFinalNewline: false });
+}
+
+t.test('flags are read as llc reads them', async (t) => {
+  const expected = await llc(['--mcpu=tonga', '--mattr=-flat-for-global', '--amdgpu-scalarize-global-loads=false']);
+  t.match(expected, { status: 0, stdout: /buffer_store_dword/ });
+  t.strictSame(await llc(['-mcpu', 'tonga', '-mattr', '-flat-for-global', '-amdgpu-scalarize-global-loads=0', '-O2', '-o', '-', '-']), expected);
+  t.match(await llc(['-verify-machineinstr']), { status: 1, stderr: /did you mean '-verify-machineinstrs'/ });
+  t.match(await llc(['-mcpu']), { status: 1, stderr: /-mcpu needs a value/ });
+  t.match(await llc(['-mcpu=help']), { status: 0, stdout: /gfx802 +tonga/ });
+  t.match(await llc(['--help']), { status: 0, stdout: /Examples:/ });
+  t.match(await llc(['--version']), { status: 0, stdout: /^gcn-llc \(llgcn\) \d/ });
+  t.match(await llc(['--print-after=lower', '--time-passes']), { status: 0, stderr: /after lower: k\n[^]*% +select\n/ });
+});
+
+t.test('input that is not text is named', async (t) => {
+  t.match(await llc([], Buffer.from([0x42, 0x43, 0xc0, 0xde])), { status: 1, stderr: /llvm-dis/ });
+  t.match(await llc([], Buffer.from(`\ufeff${GOOD}`, 'utf16le')), { status: 1, stderr: /UTF-16/ });
+  t.match(await llc(['missing.ll']), { status: 1, stderr: 'missing.ll: error: cannot read: no such file or directory\n' });
+});
+
+t.test('an output file is whole or untouched', async (t) => {
+  const folder = t.testdir({ 'good.ll': GOOD, 'bad.ll': BAD, 'bad.s': 'old' });
+  t.strictSame(await llc(['bad.ll'], '', folder), { status: 1, stdout: '', stderr: BAD_REPORT });
+  t.match(await llc(['good.ll', '-o', './good.ll'], '', folder), { status: 1, stderr: /overwrite the input/ });
+  t.match(await llc(['good.ll', '-o', 'no/such.s'], '', folder), { status: 1, stderr: /cannot write/ });
+  t.equal((await llc(['good.ll'], '', folder)).status, 0);
+  const contents = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
+  t.strictSame(contents, { 'bad.ll': BAD, 'bad.s': 'old', 'good.ll': GOOD, 'good.s': (await llc([])).stdout });
+});
+
+t.test('a batch writes what it can', async (t) => {
+  const folder = t.testdir({ 'a.ll': GOOD, 'bad.ll': BAD, 'z.ll': PROGRAM, more: { 'a.ll': GOOD } });
+  t.match(await llc(['--out-dir=out', 'a.ll', 'more/a.ll'], '', folder), { status: 1, stderr: /would both write/ });
+  t.has(await shell('gcn-llc -j2 --out-dir out *.ll', folder), { exitCode: 1, stderr: BAD_REPORT });
+  t.strictSame(readdirSync(join(folder, 'out')), ['a.s', 'z.s']);
+});
+
+t.test('pipes and threads give the bytes of one process', async (t) => {
+  const copies = Array.from({ length: 400 }, (_, index) => GOOD.replace('@k', `@k${index}`));
+  const folder = t.testdir({ 'f.ll': PROGRAM + copies.join('') });
+  const { stdout } = await shell('gcn-llc -j1 --mcpu=tonga < f.ll', folder);
+  t.match(stdout, 'k399:');
+  t.has(await shell('ll-parse f.ll | ll-legalize | gcn-isel --mcpu=tonga | gcn-ra | gcn-emit', folder), { exitCode: 0, stdout });
+  t.has(await shell('gcn-llc -j3 --mcpu=tonga < f.ll', folder), { exitCode: 0, stdout });
+  t.has(await shell('ll-parse f.ll | head -c 1', folder), { exitCode: 0, stdout: '{', stderr: '' });
+});
+
+t.test('a failure is reported once, and every later stage fails', async (t) => {
+  const folder = t.testdir({ 'bad.ll': BAD });
+  const failed = await shell('ll-parse bad.ll | gcn-isel | gcn-emit; echo ${PIPESTATUS[@]}', folder);
+  t.has(failed, { stdout: '1 1 1\n', stderr: BAD_REPORT });
+  t.match(await shell('gcn-isel --mpcu=tonga bad.ll | gcn-emit', folder), { exitCode: 1, stderr: /^[^\n]*'--mcpu'\?\n$/ });
+  t.match(await shell('true | gcn-emit', folder), { exitCode: 1, stderr: /the input is empty/ });
+});
+
+t.test('the jq recipes in the manual work', { skip: !(await shell('jq --version')).stdout }, async (t) => {
+  const [, recipes] = /```sh\n([^]*?)```/.exec(readFileSync('docs/stream.md', 'utf8'));
+  const { exitCode, stdout } = await shell(`set -e\n${recipes}`, t.testdir({ 'f.ll': PROGRAM }));
+  t.equal(exitCode, 0);
+  t.match(stdout, /^blend\nimage\nintegers\n[^]*\["integers",\d+,\d+\]\n$/);
+});
