@@ -27,7 +27,7 @@ const SYMBOL = { name: 'g', relocation: 'rel32@lo', addend: 4 };
 /** A divergent `if`. Block 2 is on the wave's path alone. */
 const SELECTED = {
   usage: { ...ALLOCATED.usage, inputs: ['KernargPtr', 'WorkItemIdY'], callees: ['g'] },
-  frame: { alignment: 16, incomingBytes: 8, hasPointer: true },
+  frame: { ...ALLOCATED.frame, alignment: 16, incomingBytes: 8, hasPointer: true },
   temps: 8,
   blocks: [
     {
