@@ -63,7 +63,7 @@ class Sampler {
   }
 
   pick = (choices) => choices[this.below(choices.length)];
-  vector = (size) => vgpr(this.below(this.below(4) ? 100 : 240), size);
+  vector = (size) => vgpr(this.below(this.isPlain || this.below(4) ? 100 : 240), size);
   scalar = (size) =>
     size > 2 || this.isPlain || this.below(5) ? sgpr(4 * this.below(20), size) : register(this.pick(NAMED), size);
   mask = (isPlain) =>
@@ -135,7 +135,7 @@ class Sampler {
     instruction.immediate = dmask | (generation >= Generation.Gfx10 ? this.below(6) << 4 : 0);
     const data = this.vector(shape.imageDataSize(instruction, generation));
     const size = shape.imageAddressSize(instruction, generation);
-    const isSplit = generation >= Generation.Gfx10 && this.below(2);
+    const isSplit = generation >= Generation.Gfx10 && !this.isPlain && this.below(2);
     const addresses = isSplit ? Array.from({ length: size }, () => this.vector(1)) : [this.vector(size)];
     instruction.defs = hasResult ? [data] : [];
     return [

@@ -59,7 +59,7 @@ function takeModifiers({ opcode, modifiers }: Statement): number {
   const bits = modifiers.take('clamp') << ModifierShift.Clamp;
   const opSel = modifiers.take('op_sel');
   if (opcode.format !== Format.Vop3p) {
-    const count = selectCount(opcode);
+    const count = Math.min(selectCount(opcode), sourceCount(opcode));
     const selects = (opSel & ((1 << count) - 1)) | (Number(opSel >> count !== 0) << RESULT);
     return bits | (selects << ModifierShift.OpSel) | modifiers.take(modifiers.has('mul') ? 'mul' : 'div');
   }

@@ -24,7 +24,9 @@ const buildScalar: Builder = (statement, instruction) => {
   const added = offset && offset.value === undefined ? registerOf(offset) : OFF;
   const isNull = added.register === Register.Null && target.generation >= Generation.Gfx10;
   instruction.uses = [registerOf(operands[1]), isNull ? OFF : added];
-  (opcode.dataCount > 0 ? instruction.uses : instruction.defs).push(registerOf(operands[0]));
+  (opcode.dataCount > 0 ? instruction.uses : instruction.defs).push(
+    registerOf(operands[0], opcode.resultSize + opcode.dataSize),
+  );
   if (offset?.value === undefined) {
     instruction.immediate = modifiers.take('offset');
   } else if (typeof offset.value === 'object' && offset.value.kind === 'number') {

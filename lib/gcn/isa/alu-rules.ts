@@ -291,6 +291,10 @@ export function aluFault(instruction: Instruction, target: Target): Fault {
   }
   const isWhole = opcode.format === Format.Vop3p && opcode.useTypes[0] === DataType.B32;
   if (isWhole && (~instruction.modifiers & (7 * OpSelHi)) !== 0) return 'it cannot have op_sel_hi';
+  const hasScalarHalf = uses.some(
+    (operand, index) => !isVector(operand) && instruction.modifiers & (OpSel << index) && index < 2,
+  );
+  if (hasScalarHalf && isMaskSource(opcode, 2)) return 'only a vector register has halves';
   const pairFault = dual && dualFault(instruction, dual, target);
   if (pairFault) return pairFault;
 

@@ -131,11 +131,13 @@ function printSelects({ opcode, modifiers, form }: Instruction, generation: Gene
   if (opcode.format !== Format.Vop3p) {
     if (opSel === 0 || (isShortValu(opcode.formats[generation]) && form !== Form.Long && form < Form.LongDpp))
       return '';
-    // llvm-mc takes the halves of v_cndmask_b16 with DPP only from its registers.
-    if (form >= Form.LongDpp && isMaskSource(opcode, 2)) return '';
+    // llvm-mc takes the halves of v_cndmask_b16 only from its registers.
+    if (isMaskSource(opcode, 2)) return '';
     const sources = selectCount(opcode);
     if (opcode.traits & (Trait.SelectsLanes | Trait.WritesExec)) return printList('op_sel', opSel, sources);
-    return printList('op_sel', (opSel & 7) | ((opSel >> RESULT) << sources), sources + 1);
+    // An accumulator has an entry too, which is the result's.
+    const resultEntries = (opcode.traits & Trait.Accumulates ? 3 : 1) << count;
+    return printList('op_sel', (opSel & 7) | (opSel >> RESULT ? resultEntries : 0), sources + 1);
   }
   const text = printList('op_sel', opSel, count);
   const high = modifiers >> ModifierShift.OpSelHi;
