@@ -47,7 +47,7 @@ export async function compileInParallel(text: string, options: CompileOptions, w
   const job: ModuleJob = { kind: 'module', text, options, claims: new SharedArrayBuffer(Math.ceil(text.length / SHORTEST_DEFINITION)) };
   const crew = new Crew<Emitted | 'failed'>();
   try {
-    await crew.start(script, workers, job);
+    crew.start(script, workers, job);
     return await collect(job, crew);
   } catch {
     // One thread finds the first error, whichever thread met one first.

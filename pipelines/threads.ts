@@ -1,6 +1,6 @@
 // Work shared among threads. Each thread, the main one too, takes the next item that no other has taken, so a worker
 // that starts late costs nothing but its start.
-import type { Worker } from 'node:worker_threads';
+import { Worker } from 'node:worker_threads';
 
 /** Which items are taken. Its `buffer` can be sent to a worker. */
 export class Claims {
@@ -24,9 +24,7 @@ export class Crew<Message> {
   private failure: unknown;
   private wake = (): void => {};
 
-  async start(script: URL, count: number, job: unknown): Promise<void> {
-    if (count < 1) return;
-    const { Worker } = await import('node:worker_threads');
+  start(script: URL, count: number, job: unknown): void {
     for (; this.running < count; this.running++) {
       const worker = new Worker(script, { workerData: job, stdout: true, stderr: true });
       worker.on('message', (message: Message) => (this.inbox.push(message), this.wake()));

@@ -2,7 +2,7 @@
 // Each file is written under another name and then renamed, so commands can run during a build.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -19,14 +19,17 @@ function replaceFile(path, contents, mode) {
   renameSync(temporary, path);
 }
 
-const sourcesIn = (folder) =>
-  existsSync(folder) ? readdirSync(folder).flatMap((file) => (file.endsWith('.ts') ? [join(folder, file)] : [])) : [];
+/**
+ * A compilation is over before most code that V8 optimises has paid for itself. Without inlining, its optimiser does
+ * half the work and finishes sooner; and a young heap that grows at once saves the early collections.
+ */
+const COMPILER_FLAGS = ['--no-turbo-inlining', '--no-turbo-loop-peeling', '--no-turbo-escape', '--semi-space-growth-factor=16'];
+const COMPILERS = ['ll-parse', 'll-legalize', 'gcn-isel', 'gcn-ra', 'gcn-emit', 'gcn-llc', 'gcn-print'];
 
 /** A bundle is one function, which the launcher calls. What a command imports dynamically is set up only on demand. */
-async function bundleCommand(source) {
-  const name = basename(source, '.ts');
+async function bundleCommand(name) {
   const { outputFiles } = await build({
-    entryPoints: [source],
+    entryPoints: [`cmds/${name}.ts`],
     bundle: true,
     write: false,
     platform: 'node',
@@ -44,8 +47,9 @@ async function bundleCommand(source) {
   });
   // esbuild escapes strings and names, but leaves regular expressions and comments as they are.
   const code = outputFiles[0].text.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const hash = createHash('sha256').update(code).digest('hex').slice(0, 16);
-  replaceFile(`dist/bundles/${name}.js`, `// ${hash}\n${code}`);
+  const flags = COMPILERS.includes(name) ? COMPILER_FLAGS : [];
+  const hash = createHash('sha256').update(code + flags).digest('hex').slice(0, 16);
+  replaceFile(`dist/bundles/${name}.js`, `// ${[hash, ...flags].join(' ')}\n${code}`);
   replaceFile(`dist/bin/${name}.cjs`, readFileSync('cmds/build/launcher.cjs'), 0o755);
   mkdirSync('dist/cache', { recursive: true });
   const caches = readdirSync('dist/cache').filter((file) => file.startsWith(`${name}.`));
@@ -64,11 +68,11 @@ function warmUp(name) {
 }
 
 const wanted = process.argv.slice(2);
-const sources = [...sourcesIn('cmds'), ...sourcesIn('cmds/workers')].filter(
-  (source) => wanted.length === 0 || wanted.includes(basename(source, '.ts')),
-);
+const commands = readdirSync('cmds')
+  .flatMap((file) => (file.endsWith('.ts') ? [basename(file, '.ts')] : []))
+  .filter((name) => wanted.length === 0 || wanted.includes(name));
 const library = wanted.length === 0 || wanted.includes('library') ? buildLibrary() : undefined;
-const results = await Promise.allSettled(sources.map(bundleCommand));
+const results = await Promise.allSettled(commands.map(bundleCommand));
 const built = results.flatMap((result) => (result.status === 'fulfilled' && result.value.isNew ? [result.value.name] : []));
 for (const name of Object.keys(WARM_UPS)) if (built.includes(name)) warmUp(name);
 if (results.some(({ status }) => status === 'rejected')) process.exitCode = 1;

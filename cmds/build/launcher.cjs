@@ -8,9 +8,13 @@ const { Script } = require('node:vm');
 
 const name = path.basename(__filename, '.cjs');
 const bundle = path.join(__dirname, '../bundles', `${name}.js`);
-// Bundles are ASCII, and open with a comment that holds their hash.
+// Bundles are ASCII, and open with a comment that holds their hash and the engine flags that suit them.
 const source = fs.readFileSync(bundle, 'latin1');
-const hash = source.slice(3, source.indexOf('\n'));
+const [hash, ...engineFlags] = source.slice(3, source.indexOf('\n')).split(' ');
+// The flags were measured on Node 20's engine. They are set first, because a cache is valid only under the same ones.
+if (engineFlags.length > 0 && process.versions.v8.startsWith('11.')) {
+  require('node:v8').setFlagsFromString(engineFlags.join(' '));
+}
 const cache = path.join(__dirname, '../cache', `${name}.${hash}.${process.version}.${process.arch}`);
 
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;

@@ -74,7 +74,7 @@ export const gcnLlc = defineCommand({
 
 function threadsFor(bytes: number, items: number, jobs: number | undefined): Threads {
   const threads = Math.min(items, jobs ?? Math.min(availableParallelism(), Math.floor(bytes / BYTES_PER_THREAD)));
-  return { workers: threads - 1, script: new URL('compile-worker.cjs', import.meta.url) };
+  return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url) };
 }
 
 async function compileOne(path: string | undefined, destination: string, options: CompileOptions & { file: string }, jobs: number | undefined, io: Io): Promise<void> {

@@ -1,14 +1,12 @@
-// A worker thread of gcn-llc.
+// A worker thread of gcn-llc. It runs the command's own bundle, and so shares its code cache.
 import { parentPort, workerData } from 'node:worker_threads';
 import { compileShare, type ModuleJob } from '../../pipelines/parallel.ts';
-import { type BatchJob, compileFiles } from '../support/batch.ts';
+import { type BatchJob, compileFiles } from './batch.ts';
 
-const job: ModuleJob | BatchJob = workerData;
 const send = (message: unknown): void => parentPort?.postMessage(message);
 
-async function work(): Promise<void> {
+export async function work(): Promise<void> {
+  const job: ModuleJob | BatchJob = workerData;
   if (job.kind === 'batch') for await (const result of compileFiles(job)) send(result);
   else compileShare(job, false).subscribe({ next: (item) => 'record' in item || send(item), error: () => send('failed') });
 }
-
-void work();
