@@ -62,8 +62,8 @@ export class Lowering {
   }
 
   setParts(source: Value, parts: Parts): void {
-    if (parts.length === 1) this.single[source.id] = parts[0];
-    else this.several[source.id] = parts;
+    this.single[source.id] = parts.length === 1 ? parts[0] : undefined;
+    if (parts.length !== 1) this.several[source.id] = parts;
   }
 
   /** The type of a scalar or of a vector's elements, with pointers as integers. */
