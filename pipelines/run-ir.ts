@@ -5,14 +5,19 @@ import { parseModule } from '../lib/ir/parser/index.ts';
 import { verifyFunction } from '../lib/ir/verify/index.ts';
 import { readElf } from '../lib/object/elf-reader.ts';
 import { targetChoices } from '../lib/run/interpreter/choices.ts';
+import { signatureOf } from '../lib/run/interpreter/entry.ts';
 import { Interpreter, type Source } from '../lib/run/interpreter/index.ts';
 import { Simulator } from '../lib/run/simulator/index.ts';
 import { resolveTarget, targetFor, type TargetOptions } from '../lib/target/resolve.ts';
 import type { Target } from '../lib/target/target.ts';
 import { compile, type CompileOptions } from './compile.ts';
 
-/** `target` is the module's. */
-export function sourceOf(text: string, options: TargetOptions): Source & { readonly target: Target } {
+export interface ParsedSource extends Source {
+  /** The module's. */
+  readonly target: Target;
+}
+
+export function sourceOf(text: string, options: TargetOptions): ParsedSource {
   const { module, parseBody } = parseModule(text);
   const target = resolveTarget(options, module);
   function bodyOf(global: Global): Func {
@@ -28,8 +33,12 @@ export const interpreterOf = (source: Source): Interpreter => new Interpreter(so
 /** The interpreter whose results machine code must have, bit for bit. */
 export const referenceOf = (source: Source): Interpreter => new Interpreter(source, { choices: targetChoices });
 
-/** `target` gives the wave size, which an object with no OS does not record. */
-export async function simulatorOf(text: string, options: CompileOptions, target: Target): Promise<Simulator> {
+/** An object with no OS records neither its wave size nor its kernels' arguments, so `source` gives them. */
+export async function simulatorOf(text: string, options: CompileOptions, source: ParsedSource): Promise<Simulator> {
+  const { module, target, targetOf } = source;
   const { output } = await compile(text, { ...options, filetype: 'hsaco' });
-  return new Simulator(readElf(output), target);
+  return new Simulator(readElf(output), target, (name) => {
+    const kernel = module.globals.get(name);
+    return kernel && signatureOf(kernel, module, targetOf(kernel)).slots;
+  });
 }

@@ -62,7 +62,7 @@ async function engineOf(input: string | Uint8Array, source: Source, options: Loa
     const { interpreterOf, referenceOf, simulatorOf, sourceOf } = await import('./run-ir.ts');
     const ir = sourceOf(text, options);
     if (!options.compare && !options.simulate) return interpreterOf(ir);
-    const simulator = await simulatorOf(text, options, ir.target);
+    const simulator = await simulatorOf(text, options, ir);
     return options.compare ? comparing(referenceOf(ir), simulator) : simulator;
   }
   if (options.compare) throw new InputError('a comparison needs IR, and this is machine code');

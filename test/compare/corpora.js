@@ -105,7 +105,10 @@ function upstreamFiles() {
   return [...new Set(files)].map((file) => `${SHARED}/llvm-tests/codegen/${file}`);
 }
 
-/** `wanted` launches are compared for each kernel. `mustWork`: a launch counts only if it changes a buffer. */
+/**
+ * `wanted` launches are compared for each kernel. `mustWork`: a launch counts only if it changes a buffer.
+ * `storesUndef`: the simulator's report of a store from a register never written is no fault.
+ */
 export const CORPORA = {
   darktable: {
     files: filesIn('real/darktable'),
@@ -121,6 +124,7 @@ export const CORPORA = {
         'eights small',
         'eights zeros',
       ),
+      ...recipes(TILE, 'ones eights', 'ones sizes', 'eights ended', 'sizes ended'),
       ...recipes({ ...TILE, workgroup: [16] }, 'eights plain', 'sizes plain'),
       ...recipes(
         { ...TILE, bytes: 2 ** 20 },
@@ -158,6 +162,7 @@ export const CORPORA = {
   upstream: {
     files: upstreamFiles,
     prepare: withSinks,
+    storesUndef: true,
     processors: THREE_GENERATIONS,
     recipes: [
       ...recipes(ALONE, 'edges edges'),

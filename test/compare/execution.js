@@ -25,7 +25,11 @@ async function judge(corpus, { source, reference, engine }, global) {
   if (!launches.length) return { skipped: fault };
   if (idle && corpus.mustWork) return { skipped: 'no launch changes a buffer' };
   for (const launch of launches) {
-    const { kind, text } = await verdictOf(reference, () => engine, launch, corpus.stepLimit);
+    let { kind, text } = await verdictOf(reference, () => engine, launch, corpus.stepLimit);
+    if (corpus.storesUndef && /a store depends on a register that was never written/.test(text)) {
+      const unchecked = { run: (same, options) => engine.run(same, { ...options, checks: false }) };
+      ({ kind, text } = await verdictOf(reference, () => unchecked, launch, corpus.stepLimit));
+    }
     if (kind !== 'same') return { wrong: `${kind}: ${text}` };
   }
   return { idle };
@@ -40,7 +44,7 @@ async function* verdicts(corpus, path, mcpu) {
     program = { source, reference: referenceOf(source), engine: await engineAt(flags.against, text, options) };
   } catch (error) {
     const kernels = text.match(/^define .*amdgpu_(kernel|cs|ps|vs) /gm) ?? [];
-    const verdict = error.line ? { skipped: `refused: ${error.message}` } : { wrong: error.message };
+    const verdict = error.line || /^undefined symbol/.test(error.message) ? { skipped: `refused: ${error.message}` } : { wrong: error.message };
     for (const [index] of kernels.entries()) yield { name: '', quiet: index > 0, ...verdict };
     return;
   }

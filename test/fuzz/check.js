@@ -3,7 +3,7 @@ import { referenceOf, sourceOf } from '../../pipelines/run-ir.ts';
 import { engineAt, verdictOf } from '../support/run.js';
 import { printProgram } from './program.js';
 
-const STEP_LIMIT = 300_000;
+const STEP_LIMIT = 30_000;
 
 /** The verdict on a program at one stage. The kind `thrown` is an error while compiling. */
 export async function check(program, options, stage = 'machine') {

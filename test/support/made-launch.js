@@ -3,7 +3,7 @@ import { GCN_LAYOUT } from '../../lib/ir/layout.ts';
 import { isShader } from '../../lib/ir/module.ts';
 import { AddressSpace, F16, F32, F64, I32, TypeKind } from '../../lib/ir/types.ts';
 import { scalarsOf } from '../../lib/run/interpreter/cells.ts';
-import { signatureOf } from '../../lib/run/interpreter/entry.ts';
+import { registerGroups, signatureOf } from '../../lib/run/interpreter/entry.ts';
 import { writeFloat } from '../../lib/run/launch/elements.ts';
 import { LaunchError } from '../../lib/run/launch/errors.ts';
 import { parseLaunch } from '../../lib/run/launch/launch.ts';
@@ -25,6 +25,8 @@ export const FILLS = {
   eights: (random, type) => (type.kind === TypeKind.Float ? 0.25 + random.fraction() : 8n),
   ones: (_, type) => (type.kind === TypeKind.Float ? 1 : 1n),
   zeros: () => 0n,
+  /** A table whose entries all lead to a list that INT_MAX ends. */
+  ended: (random, type, index) => (type.kind === TypeKind.Float ? random.fraction() : index === 840 ? 0x7fffffffn : 840n),
   /** Suits structs of 32-bit counts and 64-bit offsets alike. */
   sparse: (random, _, index) => (index % 2 && random.chance(0.7) ? 0n : BigInt(random.between(1, 2))),
 };
@@ -60,10 +62,12 @@ function loadedTypes(func) {
   return func.parameters.map((parameter) => types.get(parameter) ?? I32);
 }
 
-const resultsOf = (type) =>
-  scalarsOf(type).map(({ kind, bits }) =>
-    kind === TypeKind.Float ? `f${bits}` : bits > 32 ? 'u64' : bits > 16 ? 'u32' : bits > 8 ? 'u16' : 'u8',
-  );
+const resultsOf = (whole) =>
+  registerGroups(whole).flatMap(({ type, count }) => {
+    const letter = type.kind === TypeKind.Float ? 'f' : 'u';
+    const size = `${letter}${Math.max(8, Math.min(64, 2 ** Math.ceil(Math.log2(type.bits))))}`;
+    return [...Array(count >> 1).fill(`${letter}32`), ...Array(count & 1).fill(size)];
+  });
 
 /** `recipe`: the fills for `values` and `data`, a `workgroup`, a number of `groups`, and each buffer's `bytes`. */
 function launchOf(source, func, recipe, random) {

@@ -28,7 +28,7 @@ function stagedSource(ir, options, stage) {
 /** `stage` is `parsed`, `simplified` or `legal` for the interpreter, or `machine` for the simulator. */
 export async function engineAt(stage, ir, options) {
   if (stage !== 'machine') return interpreterOf(stagedSource(ir, options, stage));
-  return simulatorOf(ir, { verify: true, ...options }, sourceOf(ir, options).target);
+  return simulatorOf(ir, { verify: true, ...options }, sourceOf(ir, options));
 }
 
 const buffersOf = (engine, launch) => answerOf(engine.run(parseLaunch(launch), { strict: true })).buffers;
@@ -48,7 +48,7 @@ export async function verdictOf(reference, makeEngine, launch, stepLimit) {
   let expected;
   try {
     expected = reference.run(launch, { stepLimit });
-    const actual = (await makeEngine()).run(launch, { strict: true, stepLimit: stepLimit && 100 * stepLimit });
+    const actual = (await makeEngine()).run(launch, { strict: true, stepLimit: stepLimit && 20 * stepLimit });
     const tally = tallyOutputs(expected, actual);
     return { kind: tally.difference ? 'different' : 'same', text: tally.difference?.text ?? '', expected, ...tally };
   } catch (error) {

@@ -139,6 +139,8 @@ export function copyBytes(
   const { storage } = thread;
   const origin = storage.locate(thread, from, source, size, false);
   const start = storage.offset;
+  const { name, size: available } = origin.allocation;
+  if (start + size > available) throw new Fault(`copy of ${size} bytes out of bounds: offset ${start} of ${name}`);
   const reliable = origin.history?.read(start, size, thread.stamp) ?? true;
   const region = storage.locate(thread, to, target, size, true);
   const { offset } = storage;

@@ -3,6 +3,7 @@ import type { Func } from '../../ir/function.ts';
 import { type Global, isShader, type Metadata, type Module, textAttribute } from '../../ir/module.ts';
 import { Op } from '../../ir/ops.ts';
 import { AddressSpace, type Type, TypeKind } from '../../ir/types.ts';
+import { FIRST_VECTOR_REGISTER, isShaderVectorResult } from '../../target/calling-convention.ts';
 import { kernelArguments } from '../../target/kernel-arguments.ts';
 import { ldsSizeOf } from '../../target/lds-layout.ts';
 import type { Target } from '../../target/target.ts';
@@ -13,9 +14,6 @@ import { hiddenSlots, type Signature, type Slot } from '../launch/signature.ts';
 import { valueReader } from './accesses.ts';
 import { type Cell, fromBigInt, repack, scalarsOf, settle } from './cells.ts';
 import { Mark, Region, type Storage } from './storage.ts';
-
-/** Legal IR numbers the vector registers from here. */
-const FIRST_VECTOR_REGISTER = 256;
 
 function kindOf(type: Type, openClType: Metadata | undefined): string {
   if (type.kind !== TypeKind.Pointer) return 'by_value';
@@ -96,7 +94,7 @@ export function recordResults(func: Func, storage: Storage, item: number, return
       const cells = returned
         .slice(next, (next += count))
         .map((cell) => (cell === undefined ? cell : settle(cell, type)));
-      (type.kind === TypeKind.Float ? vector : scalar).push(
+      (isShaderVectorResult(type) ? vector : scalar).push(
         ...repack(cells, type.bits, 32, Math.ceil((type.bits * count) / 32)),
       );
     }
@@ -116,7 +114,7 @@ export function recordResults(func: Func, storage: Storage, item: number, return
 }
 
 /** Runs of scalars that start a register: a vector of 16-bit elements is packed, and nothing else is. */
-function registerGroups(type: Type): { type: Type; count: number }[] {
+export function registerGroups(type: Type): { type: Type; count: number }[] {
   if (type.kind === TypeKind.Struct) return type.fields.flatMap(registerGroups);
   if (type.kind === TypeKind.Vector && type.element.bits === 16) return [{ type: type.element, count: type.count }];
   return scalarsOf(type).map((scalar) => ({ type: scalar, count: 1 }));

@@ -181,7 +181,8 @@ export class Storage {
 
   private load(global: Global): Allocation {
     const { layout } = this.program.target;
-    if (global.kind !== 'function' && !global.defined) throw new Fault(`@${global.name} is not defined in this module`);
+    const isElsewhere = !global.defined || global.linkage === 'available_externally';
+    if (global.kind !== 'function' && isElsewhere) throw new Fault(`@${global.name} is not defined in this module`);
     const size = global.kind === 'function' ? 0 : layout.sizeOf(global.type);
     if (size > LIMITS.bufferBytes) throw new Fault(`@${global.name} is too large for the interpreter`);
     const writable = !global.constant && global.space !== AddressSpace.Constant;

@@ -132,7 +132,7 @@ export class Dispatch {
     let vectors = 0;
     for (const { type, allocation } of this.results) {
       const size = ELEMENT_BYTES[type];
-      const next = (): number => (isFloatType(type) ? vector(vectors++) : scalar(scalars++));
+      const next = (): number => (isFloatType(type) && size <= 4 ? vector(vectors++) : scalar(scalars++));
       const words = Int32Array.from({ length: Math.ceil(size / 4) }, next);
       allocation.bytes.set(new Uint8Array(words.buffer, 0, size), item * size);
     }

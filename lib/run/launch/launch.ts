@@ -51,7 +51,7 @@ export interface Launch {
   readonly args: readonly Argument[];
   /** The arguments go in registers, as for `amdgpu_cs`. */
   readonly shader: boolean;
-  /** What a shader returns: integers in scalar registers and floats in vector registers. */
+  /** What a shader returns: f16 and f32 in vector registers, and all else in scalar ones. */
   readonly results: readonly ElementType[];
 }
 

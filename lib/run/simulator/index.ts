@@ -6,7 +6,7 @@ import { DEFAULT_STEP_LIMIT, type Engine, type Outcome, type RunOptions } from '
 import { Dispatch } from '../launch/dispatch.ts';
 import { Fault, LaunchError } from '../launch/errors.ts';
 import type { Launch } from '../launch/launch.ts';
-import { chooseKernel } from '../launch/signature.ts';
+import { chooseKernel, type Slot } from '../launch/signature.ts';
 import { checkKernelErrata } from './checks/errata.ts';
 import { Decoder } from './decoder.ts';
 import { type Run, runWorkgroup } from './execute.ts';
@@ -38,8 +38,15 @@ export class Simulator implements Engine {
   private readonly kernels: ReadonlyMap<string, () => Kernel>;
   private readonly prepared = new Map<string, readonly [Kernel, Decoder]>();
 
-  /** An object with no OS does not record its wave size: `target` gives one other than the processor's default. */
-  constructor(object: ObjectFile, target: Target = targetOfObject(object)) {
+  /**
+   * An object with no OS records neither its wave size nor its arguments: `target` gives a size other than the
+   * processor's default, and `slotsOf` a layout other than the launch's own.
+   */
+  constructor(
+    object: ObjectFile,
+    target: Target = targetOfObject(object),
+    private readonly slotsOf?: (kernel: string) => readonly Slot[] | undefined,
+  ) {
     if (target.isR600) throw new InputError(`the simulator does not run code for ${target.name}`);
     this.program = new Program(object);
     this.kernels = findKernels(this.program, target);
@@ -49,7 +56,8 @@ export class Simulator implements Engine {
     const { checks = true, strict = false, stepLimit = DEFAULT_STEP_LIMIT, trace } = options;
     this.program.reset();
     const [kernel, decoder] = this.prepare(launch, checks, strict);
-    const dispatch = new Dispatch(launch, kernel.signature);
+    const { name, slots = this.slotsOf?.(name) } = kernel.signature;
+    const dispatch = new Dispatch(launch, { ...kernel.signature, slots });
     const run: Run = { decoder, stepLimit, trace, counts: new Float64Array(UNIT_NAMES.length) };
     let waveCount = 0;
     try {
