@@ -21,7 +21,8 @@ export class FloatSources {
     if (value.type.kind === TypeKind.Vector) return this.addPacked(value, negate);
     for (; s.sees(value, Op.FAbs); value = value.args[0]) this.modifiers |= AluModifier.Abs << index;
     const operand = s.operand(value);
-    const flipsConstant = negate && isImmediate(operand) && operand.low + operand.high !== 0 && this.modifiers === 0;
+    const isPlain = (this.modifiers & (AluModifier.Abs << index)) === 0;
+    const flipsConstant = negate && isPlain && isImmediate(operand) && (operand.low | operand.high) !== 0;
     if (negate && !flipsConstant) this.modifiers |= AluModifier.Neg << index;
     this.operands.push(flipsConstant ? negated(operand, value.type.bits) : operand);
     return this;
