@@ -19,6 +19,9 @@ function tiedOperand({ opcode, uses, immediate }: Instruction, index: number): n
   return index === 0 && (isBufferAtomic || opcode.traits & Trait.Accumulates) ? uses.length - 1 : -1;
 }
 
+const isSameTuple = (a: Operand, b: Operand): boolean =>
+  a.kind === OperandKind.Tuple && a.size === b.size && a.parts.every((part, k) => part.id === b.parts[k].id);
+
 export class OperandPlacer {
   /** The registers that operands of the current instruction have left, last operand first. */
   private readonly reusable: number[] = [];
@@ -74,6 +77,12 @@ export class OperandPlacer {
         if (!isInPlace && round === 0) continue;
         if (isInPlace) file.lock(first, use.size);
         placed[i] = isInPlace ? physical(first, use.size) : this.gather(use, this.bestWindow(use));
+        // A second copy of a scalar tuple would count again on the constant bus.
+        for (let k = i + 1; !isInPlace && k < uses.length; k++) {
+          if (!isSameTuple(placed[k], use)) continue;
+          placed[k] = placed[i];
+          tuples--;
+        }
         tuples--;
       }
     }

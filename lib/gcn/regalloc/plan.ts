@@ -108,7 +108,8 @@ export class Plan {
     for (let register = firstOf(bank); register < firstOf(bank) + this.limit[bank]; register++) {
       if (!this.reserved[register] && (!acrossCall || isCalleeSaved(register))) count++;
     }
-    return count;
+    // The callee's address may be in registers that it saves.
+    return acrossCall && bank === Bank.Scalar ? count - 2 : count;
   }
 }
 
