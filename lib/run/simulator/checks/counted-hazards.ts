@@ -56,26 +56,30 @@ const ROWS: readonly Row[] = [
   ['SALU writes m0 before it is an index',    1, named(/^s_movrel|addtid/),    () => saluWriting([Register.M0]), [Gfx9]],
 ];
 
+type Joins = (step: Step, run: readonly Step[]) => boolean;
+
 /** A page fault replays a whole run of memory instructions, so none may have overwritten the inputs of another. */
-function replayedRun(history: History, last: Step, longest: number): Step | undefined {
+function replayedRun(history: History, last: Step, joins: Joins): Step | undefined {
   const run = [last];
-  for (let step; run.length < longest && (step = history.back(run.length - 1)) && step.unit === last.unit; ) run.push(step);
+  for (let step = history.back(0); step?.unit === last.unit && joins(step, run); step = history.back(run.length - 1)) {
+    run.push(step);
+  }
   const written = run.flatMap(({ writes }) => writes);
   const followsLoad = run.slice(1).some(({ writes }) => writes.length > 0);
   return followsLoad && (isStore(last) || run.some(({ reads }) => overlap(reads, written))) ? run[1] : undefined;
 }
 
-/** LLVM looks only five instructions back. */
-const LLVM_LONGEST_RUN = 6;
+/** LLVM looks only five instructions back, and lets reloads follow spills. */
+const joinsInLlvm: Joins = (step, run) => run.length <= 5 && !isStore(step);
 
-const replayHazard = (longest: number, on: Generation[], strictOn?: Generation[]): Hazard => ({
+const replayHazard = (joins: Joins, on: Generation[], strictOn?: Generation[]): Hazard => ({
   name: 'a run of memory instructions cannot be replayed',
   on,
   strictOn,
   when: ({ xnack }) => xnack !== 'off',
   cure: 'a break in the run',
   second: (step) => (isSmem(step) || isVmem(step)) && (step.opcode.traits & (Trait.Load | Trait.Store)) !== 0,
-  first: (history, last) => replayedRun(history, last, longest),
+  first: (history, last) => replayedRun(history, last, joins),
 });
 
 const divScaleCondition = (history: History): Step | undefined =>
@@ -96,8 +100,8 @@ export const COUNTED_HAZARDS: readonly Hazard[] = [
       first: (history, step) => within(history, states, firstFor(step)),
     }),
   ),
-  replayHazard(LLVM_LONGEST_RUN, [Gfx8, Gfx9]),
-  replayHazard(Infinity, [], [Gfx8, Gfx9]),
+  replayHazard(joinsInLlvm, [Gfx8, Gfx9]),
+  replayHazard(() => true, [], [Gfx8, Gfx9]),
   {
     name: 'the condition of v_div_scale_f64 is unusable',
     on: [Gfx6],

@@ -8,7 +8,7 @@ import { registerName } from '../report.ts';
 import { registersOf, type Step } from '../step.ts';
 import { overlap, type Test } from './hazard.ts';
 
-const { Gfx6, Gfx8, Gfx9, Gfx10, Gfx11 } = Generation;
+const { Gfx8, Gfx9, Gfx10, Gfx11 } = Generation;
 
 const hasOperand = ({ instruction }: Step, index: number): boolean =>
   instruction.uses[index].kind === OperandKind.Register && instruction.uses[index].register !== Register.Null;
@@ -24,7 +24,6 @@ const sharesBank =
   ({ instruction }) => {
     const { dual } = instruction;
     if (!dual) return false;
-    // v_fmamk's second vector operand goes through the port of the third.
     return [0, 1].some((slot) => {
       const [x, y] = [instruction.uses.at(slot), dual.uses.at(slot)];
       return x?.bank === Bank.Vector && y?.bank === Bank.Vector && ((x.register ^ y.register) & mask) === 0;
@@ -33,7 +32,6 @@ const sharesBank =
 
 // prettier-ignore
 const ERRATA: readonly (readonly [Generation, string, Test, strictOnly?: boolean])[] = [
-  [Gfx6,  'v_fract_f64 is unreliable',                            ({ name }) => name === 'v_fract_f64', true],
   [Gfx9,  'a negative scratch offset faults with an SGPR address', (step) => isNegativeScratch(step) && hasOperand(step, 1)],
   [Gfx10, 'a negative scratch offset must be a multiple of 4',    (step) => isNegativeScratch(step) && hasOperand(step, 0) && step.instruction.immediate % 4 !== 0],
   [Gfx10, 'a branch offset of 0x3f fails',                        ({ opcode, instruction }) => opcode.immediateKind === ImmediateKind.Branch && instruction.immediate === 0x3f],

@@ -1,5 +1,6 @@
 // gfx10 and gfx11: hazards that last until a certain instruction clears them.
-import { DataType, Format, Trait } from '../../../gcn/isa/opcode.ts';
+import { AluModifier } from '../../../gcn/isa/instruction.ts';
+import { DataType, Format, is16Bit, Trait } from '../../../gcn/isa/opcode.ts';
 import { OperandKind, Register } from '../../../gcn/isa/operand.ts';
 import { isInlineConstant } from '../../../gcn/isa/constants.ts';
 import { Feature, Generation } from '../../../target/processors.ts';
@@ -40,12 +41,24 @@ function ldsBranchVmem(history: History, second: Step): Step | undefined {
   return since(history, clears, (step) => branched && isSegmented(step) && step.unit !== second.unit);
 }
 
-function transcendentalUse(history: History, second: Step): Step | undefined {
+/** LLVM takes the two halves of a register for different registers. */
+function readsSameHalf(writer: Step, { opcode, instruction: { uses, modifiers, dual } }: Step): boolean {
+  if (!is16Bit(writer.opcode.defTypes[0]) || dual || opcode.format === Format.Vop3p) return true;
+  const wroteHigh = (writer.instruction.modifiers & (AluModifier.OpSel << 3)) !== 0;
+  const isOtherHalf = (slot: number): boolean => {
+    const isAccumulator = opcode.traits & Trait.Accumulates && slot === uses.length - 1;
+    const readsHigh = (modifiers & (AluModifier.OpSel << (isAccumulator ? 3 : slot))) !== 0;
+    return is16Bit(opcode.useTypes[slot]) && readsHigh !== wroteHigh;
+  };
+  return uses.some((use, slot) => overlap(registersOf([use]), writer.writes) && !isOtherHalf(slot));
+}
+
+function transcendentalUse(history: History, second: Step, depends: Test): Step | undefined {
   let valus = 0;
   let transcendentals = 0;
   const clears: Test = (step) =>
     drainsValu(step) || (isValu(step) && (++valus > 5 || (isTranscendental(step) && ++transcendentals > 1)));
-  return since(history, clears, (step) => isTranscendental(step) && overlap(step.writes, second.reads));
+  return since(history, clears, (step) => isTranscendental(step) && overlap(step.writes, second.reads) && depends(step));
 }
 
 /** VALU writes A; SALU writes exec; VALU writes B; VALU reads both. */
@@ -80,11 +93,12 @@ const readsScalarOperand: Test = (step) =>
 
 /** VALU reads an SGPR as a lane mask; it is rewritten; it is read. */
 function maskRewrite(history: History, second: Step): Step | undefined {
-  const wanted = second.reads.filter((register) => register < Register.M0);
+  let wanted = second.reads.filter((register) => register < Register.M0);
   let drained = 0;
-  for (let distance = 0, step; (step = history.back(distance)); distance++) {
+  for (let distance = 0, step; wanted.length && (step = history.back(distance)); distance++) {
     if (step.name === 's_waitcnt_depctr') drained |= ~step.instruction.immediate;
     const rewritten = step.writes.filter((register) => wanted.includes(register));
+    wanted = wanted.filter((register) => !rewritten.includes(register));
     if (!rewritten.length || !(isSalu(step) || (isValu(step) && isValu(second)))) continue;
     const field = isSalu(step) ? Dependency.SaSdst : overlap(rewritten, VCC) ? Dependency.VaVcc : Dependency.VaSdst;
     if ((drained & field) === field) continue;
@@ -95,19 +109,29 @@ function maskRewrite(history: History, second: Step): Step | undefined {
   return undefined;
 }
 
+const endsVmemReads: Test = (step) =>
+  isValu(step) || waitsFor(step, Dependency.VmVsrc) || (step.name === 's_waitcnt' && step.instruction.immediate === 0);
+
+const scalarOverwrite = (resultsOf: (step: Step) => readonly number[]): Omit<Hazard, 'on'> => ({
+  name: 'a scalar instruction overwrites what a vector memory instruction reads',
+  cure: 's_waitcnt_depctr 0xffe3',
+  second: (step) => (isSalu(step) || isSmem(step)) && writesSgpr(step),
+  first: (history, second) =>
+    since(history, endsVmemReads, (step) => isVectorMemory(step) && overlap([...step.reads, ...EXEC], resultsOf(second))),
+});
+
+const transcendentalResult = (depends: (writer: Step, reader: Step) => boolean): Omit<Hazard, 'on'> => ({
+  name: 'VALU reads the result of a transcendental',
+  when: (target) => target.has(Feature.TransUseHazard),
+  cure: 's_waitcnt_depctr 0x0fff',
+  second: isValu,
+  first: (history, second) => transcendentalUse(history, second, (step) => depends(step, second)),
+});
+
 export const SEQUENCE_HAZARDS: readonly Hazard[] = [
-  {
-    name: 'a scalar instruction overwrites what a vector memory instruction reads',
-    on: [Gfx10],
-    cure: 's_waitcnt_depctr 0xffe3',
-    second: (step) => (isSalu(step) || isSmem(step)) && writesSgpr(step),
-    first: (history, { writes, writesExec }) =>
-      since(
-        history,
-        (step) => isValu(step) || waitsFor(step, Dependency.VmVsrc) || (step.name === 's_waitcnt' && !step.instruction.immediate),
-        (step) => isVectorMemory(step) && (writesExec || overlap(step.reads, writes)),
-      ),
-  },
+  // LLVM looks only at named results, and so misses the exec of s_and_saveexec.
+  { ...scalarOverwrite(({ instruction }) => registersOf(instruction.defs)), on: [Gfx10] },
+  { ...scalarOverwrite(({ writes }) => writes), on: [], strictOn: [Gfx10] },
   {
     name: 'VALU overwrites an SGPR that SMEM reads',
     on: [Gfx10],
@@ -184,14 +208,8 @@ export const SEQUENCE_HAZARDS: readonly Hazard[] = [
     second: ({ name }) => name === 's_denorm_mode',
     first: (history) => within(history, 3, isFloatAtomic, (step) => isValu(step) || step.name.startsWith('s_wait')),
   },
-  {
-    name: 'VALU reads the result of a transcendental',
-    on: [Gfx11],
-    when: (target) => target.has(Feature.TransUseHazard),
-    cure: 's_waitcnt_depctr 0x0fff',
-    second: isValu,
-    first: transcendentalUse,
-  },
+  { ...transcendentalResult(readsSameHalf), on: [Gfx11] },
+  { ...transcendentalResult(() => true), on: [], strictOn: [Gfx11] },
   {
     name: 'VALU reads VGPRs written on both sides of a change of exec',
     on: [Gfx11],
@@ -204,7 +222,7 @@ export const SEQUENCE_HAZARDS: readonly Hazard[] = [
     name: 'a lane mask is rewritten and then read',
     on: [Gfx11],
     when: ({ waveSize }) => waveSize === 64,
-    cure: 's_waitcnt_depctr after the write',
+    cure: 's_waitcnt_depctr',
     second: (step) => (isValu(step) || isSalu(step)) && step.reads.some(isSgpr),
     first: maskRewrite,
   },

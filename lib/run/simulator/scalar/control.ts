@@ -41,6 +41,8 @@ const setRegister: Builder = (step) => {
   const offset = fieldOffset(step);
   const mask = unsignedField(-1, 0, fieldWidth(step)) << offset;
   step.replayable = false;
+  // llc sets flat_scratch from garbage in kernels with no scratch. A wrong value is found where it is used.
+  if (id !== HardwareRegister.Mode) step.inputs = [];
   return (wave) => {
     const value = (readHardware(wave, id) & ~mask) | ((wave.read(step.instruction.uses[0]) << offset) & mask);
     if (id === HardwareRegister.Mode) setMode(wave, value);

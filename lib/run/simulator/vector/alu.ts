@@ -20,7 +20,7 @@ function buildPacked(step: Step): Action | undefined {
   const types = opcode.useTypes.map(() => type);
   const loop = loopOf(instruction, type, types, target.generation);
   if (!loop) return undefined;
-  const finish = floatFinish(instruction, type);
+  const finish = floatFinish(step, type);
   const [low, high] = [RESULT, RESULT.next].map((row): Action => {
     const [a, b, c = unused] = types.map((_, slot) => packedSourceOf(instruction, slot, type, row !== RESULT));
     return (wave) => {
@@ -44,7 +44,7 @@ function buildPlain(step: Step): Action | undefined {
   const operands = opcode.useTypes.slice(0, 3);
   const loop = loopOf(instruction, mixed ? DataType.F32 : type, operands, target.generation);
   if (!loop) return undefined;
-  const [a, b = unused, c = unused] = operands.map((_, slot) => sourceOf(instruction, slot));
+  const [a, b = unused, c = unused] = operands.map((_, slot) => sourceOf(step, slot));
   if (type === DataType.Mask) {
     const writeMask = maskWriter(step, defs.at(0));
     return (wave) => {
@@ -52,24 +52,23 @@ function buildPlain(step: Step): Action | undefined {
       writeMask(wave, RESULT);
     };
   }
-  const flagsIn = opcode.useTypes[3] === DataType.Mask ? sourceOf(instruction, 3) : undefined;
+  const flagsIn = opcode.useTypes[3] === DataType.Mask ? sourceOf(step, 3) : undefined;
   const writeFlags = defs.length > 1 ? maskWriter(step, defs[1]) : undefined;
   const narrows = mixed && type === DataType.F16;
-  const finish = floatFinish(instruction, type);
+  const finish = floatFinish(step, type);
   const writePart = partWriter(step);
   const wide = is64Bit(type);
   const index = defs[0].register - Register.V0;
   return (wave) => {
     const destination = wave.rows[index];
-    // A 64-bit result may overlap half of an operand, so it is never written in place.
-    const row = wave.dense && !writePart && !wide ? destination : RESULT;
+    const row = wave.dense && !writePart ? destination : RESULT;
     if (flagsIn) FLAGS.bits.set(flagsIn(wave).bits);
     loop(row, a(wave), b(wave), c(wave), wave.span, wave);
     if (narrows) for (let i = 0; i < wave.span; i++) row.bits[i] = halfToBits(row.floats[i]);
     if (finish) finish(wave, row);
     if (writePart) writePart(wave, row);
     else if (row === RESULT) writeActive(wave, destination, row);
-    if (wide) writeActive(wave, destination.next, row.next);
+    if (wide && row === RESULT) writeActive(wave, destination.next, row.next);
     if (writeFlags) writeFlags(wave, FLAGS);
   };
 }

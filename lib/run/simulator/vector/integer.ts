@@ -141,6 +141,10 @@ export const INTEGER: Readonly<Record<string, IntegerOperation | undefined>> = {
 export const halfProducts = (a: number, b: number): number =>
   halfFromBits(a) * halfFromBits(b) + halfFromBits(a >> 16) * halfFromBits(b >> 16);
 
+const select: Loop = ({ bits: d }, { bits: a }, { bits: b }, { bits: c }, n) => {
+  for (let i = 0; i < n; i++) d[i] = a[i] ^ ((a[i] ^ b[i]) & -c[i]);
+};
+
 /** d = a + sign * (b + carry), with the carry or borrow in `FLAGS`. */
 function addWithCarry(d: Row, a: Row, b: Row, carry: Row | undefined, sign: number, n: number): void {
   for (let i = 0; i < n; i++) {
@@ -202,12 +206,12 @@ export const INTEGER_LOOPS: Readonly<Record<string, Loop | undefined>> = {
   ashrrev_i32:  ({ bits: d }, { bits: a }, { bits: b }, _, n) => { for (let i = 0; i < n; i++) d[i] = b[i] >> a[i]; },
 
   mul_lo_u32:   (d, a, b, _, n) => { for (let i = 0; i < n; i++) d.bits[i] = Math.imul(a.bits[i], b.bits[i]); },
-  cndmask_b32:  (d, a, b, c, n) => { for (let i = 0; i < n; i++) d.bits[i] = c.bits[i] ? b.bits[i] : a.bits[i]; },
   add3_u32:     (d, a, b, c, n) => { for (let i = 0; i < n; i++) d.bits[i] = a.bits[i] + b.bits[i] + c.bits[i]; },
   xor3_b32:     (d, a, b, c, n) => { for (let i = 0; i < n; i++) d.bits[i] = a.bits[i] ^ b.bits[i] ^ c.bits[i]; },
   lshl_add_u32: (d, a, b, c, n) => { for (let i = 0; i < n; i++) d.bits[i] = (a.bits[i] << b.bits[i]) + c.bits[i]; },
   alignbit_b32: (d, a, b, c, n) => { for (let i = 0; i < n; i++) d.bits[i] = align(a.bits[i], b.bits[i], c.bits[i]); },
 
+  cndmask_b32:      select,
   add_co_u32:       (d, a, b, _, n) => addWithCarry(d, a, b, undefined, 1, n),
   sub_co_u32:       (d, a, b, _, n) => addWithCarry(d, a, b, undefined, -1, n),
   subrev_co_u32:    (d, a, b, _, n) => addWithCarry(d, b, a, undefined, -1, n),

@@ -1,7 +1,7 @@
 // The shapes in which vector semantics are written. A `Loop` is fastest, since its one loop sees one operation; the
 // others wrap a function of single values, and serve the instructions that kernels spend little time in.
 import { DataType } from '../../../gcn/isa/opcode.ts';
-import { doubleFromWords, doubleHighWord, doubleLowWord, halfFromBits, halfToBits } from '../../float/index.ts';
+import { halfFromBits, halfToBits } from '../../float/index.ts';
 import { DOUBLE, type FloatFormat, HALF, SINGLE } from '../../float/index.ts';
 import { MAX_LANES, Row } from '../row.ts';
 import type { Wave } from '../wave.ts';
@@ -24,37 +24,55 @@ export const canonical = (value: number): number => (value === value ? value : N
 export const formatOf = (type: DataType): FloatFormat | undefined =>
   type === DataType.F32 ? SINGLE : type === DataType.F64 ? DOUBLE : type === DataType.F16 ? HALF : undefined;
 
-export function readNumbers(row: Row, type: DataType, values: Float64Array, n: number): void {
-  const { bits, floats } = row;
-  if (type === DataType.F32) for (let i = 0; i < n; i++) values[i] = floats[i];
-  else if (type === DataType.F16) for (let i = 0; i < n; i++) values[i] = halfFromBits(bits[i]);
-  else if (type === DataType.F64) for (let i = 0; i < n; i++) values[i] = doubleFromWords(bits[i], row.next.bits[i]);
-  else for (let i = 0; i < n; i++) values[i] = bits[i];
-}
+/** A number for each lane. Doubles go in and out as words, which is several times faster than converting each. */
+class Numbers {
+  readonly values = new Float64Array(MAX_LANES);
+  private readonly words = new Int32Array(this.values.buffer);
 
-/** Rounds floats, and wraps integers. */
-export function writeNumbers(row: Row, type: DataType, values: Float64Array, n: number): void {
-  const { bits, floats } = row;
-  if (type === DataType.F32) for (let i = 0; i < n; i++) floats[i] = canonical(values[i]);
-  else if (type === DataType.F16) for (let i = 0; i < n; i++) bits[i] = halfToBits(values[i]);
-  else if (type !== DataType.F64) for (let i = 0; i < n; i++) bits[i] = values[i];
-  else {
-    for (let i = 0; i < n; i++) {
-      bits[i] = doubleLowWord(values[i]);
-      row.next.bits[i] = doubleHighWord(values[i]);
+  read({ bits, floats, next }: Row, type: DataType, n: number): Float64Array {
+    const { values, words } = this;
+    if (type === DataType.F32) for (let i = 0; i < n; i++) values[i] = floats[i];
+    else if (type === DataType.F16) for (let i = 0; i < n; i++) values[i] = halfFromBits(bits[i]);
+    else if (type !== DataType.F64) for (let i = 0; i < n; i++) values[i] = bits[i];
+    else {
+      const high = next.bits;
+      for (let i = 0; i < n; i++) {
+        words[2 * i] = bits[i];
+        words[2 * i + 1] = high[i];
+      }
+    }
+    return values;
+  }
+
+  /** Rounds floats, and wraps integers. */
+  write({ bits, floats, next }: Row, type: DataType, n: number): void {
+    const { values, words } = this;
+    if (type === DataType.F32) for (let i = 0; i < n; i++) floats[i] = canonical(values[i]);
+    else if (type === DataType.F16) for (let i = 0; i < n; i++) bits[i] = halfToBits(values[i]);
+    else if (type !== DataType.F64) for (let i = 0; i < n; i++) bits[i] = values[i];
+    else {
+      const high = next.bits;
+      for (let i = 0; i < n; i++) {
+        const isNumber = values[i] === values[i];
+        bits[i] = isNumber ? words[2 * i] : 0;
+        high[i] = isNumber ? words[2 * i + 1] : DEFAULT_NAN_HIGH;
+      }
     }
   }
 }
 
-export const NUMBERS = Array.from({ length: 4 }, () => new Float64Array(MAX_LANES));
+const DEFAULT_NAN_HIGH = 0x7ff80000;
+
+/** Room for three operands. The result takes the place of the first. */
+export const [FIRST, SECOND, THIRD] = [new Numbers(), new Numbers(), new Numbers()];
 
 export function overNumbers(loop: NumberLoop, result: DataType, operands: readonly DataType[]): Loop {
   return (d, a, b, c, n) => {
-    readNumbers(a, operands[0], NUMBERS[1], n);
-    if (operands.length > 1) readNumbers(b, operands[1], NUMBERS[2], n);
-    if (operands.length > 2) readNumbers(c, operands[2], NUMBERS[3], n);
-    loop(NUMBERS[0], NUMBERS[1], NUMBERS[2], NUMBERS[3], n);
-    writeNumbers(d, result, NUMBERS[0], n);
+    FIRST.read(a, operands[0], n);
+    if (operands.length > 1) SECOND.read(b, operands[1], n);
+    if (operands.length > 2) THIRD.read(c, operands[2], n);
+    loop(FIRST.values, FIRST.values, SECOND.values, THIRD.values, n);
+    FIRST.write(d, result, n);
   };
 }
 

@@ -1,5 +1,5 @@
 // Takes a vector instruction's results to their registers: output modifiers, part-register writes, and exec.
-import { AluModifier, Form, type Instruction, SdwaUnused } from '../../../gcn/isa/instruction.ts';
+import { AluModifier, Form, SdwaUnused } from '../../../gcn/isa/instruction.ts';
 import { DataType, Format, is16Bit, Trait } from '../../../gcn/isa/opcode.ts';
 import { type Operand, Register } from '../../../gcn/isa/operand.ts';
 import { Generation } from '../../../target/processors.ts';
@@ -8,8 +8,8 @@ import type { Row } from '../row.ts';
 import { isDpp, type Step } from '../step.ts';
 import { Mode, type Wave } from '../wave.ts';
 import { DPP_WRITES } from './dpp.ts';
-import { formatOf, NUMBERS, readNumbers, writeNumbers } from './lanewise.ts';
-import { flushDenormals, sdwaField } from './sources.ts';
+import { FIRST, formatOf } from './lanewise.ts';
+import { flushDenormals, ignoresDenormalMode, sdwaField } from './sources.ts';
 
 /** Does something with the row that a loop has filled. */
 export type Finish = (wave: Wave, row: Row) => void;
@@ -17,24 +17,24 @@ export type Finish = (wave: Wave, row: Row) => void;
 const OUTPUT_SCALES = [1, 2, 4, 0.5];
 
 /** Scales, clamps and flushes a float result in place. */
-export function floatFinish({ modifiers }: Instruction, type: DataType): Finish | undefined {
+export function floatFinish(step: Step, type: DataType): Finish | undefined {
+  const { modifiers } = step.instruction;
   if (!formatOf(type)) return undefined;
   const keep = type === DataType.F32 ? Mode.KeepResults32 : Mode.KeepResults64;
   const flush: Finish = (wave, row) => {
     if (!(wave.mode & keep)) flushDenormals(row, row, type, wave.span);
   };
-  if (!(modifiers & (AluModifier.Clamp | AluModifier.OutputScale))) return flush;
-  const [values] = NUMBERS;
+  if (!(modifiers & (AluModifier.Clamp | AluModifier.OutputScale))) return ignoresDenormalMode(step) ? undefined : flush;
   return (wave, row) => {
     // Hardware ignores the scale in IEEE mode, and when it keeps denormals.
     const scale = wave.mode & (Mode.Ieee | keep) ? 1 : OUTPUT_SCALES[(modifiers / AluModifier.Mul2) & 3];
-    readNumbers(row, type, values, wave.span);
+    const values = FIRST.read(row, type, wave.span);
     for (let i = 0; i < wave.span; i++) {
       const value = values[i] * scale;
       const keepsNan = value !== value && !(wave.mode & Mode.Dx10Clamp);
       values[i] = !(modifiers & AluModifier.Clamp) || keepsNan ? value : value > 0 ? Math.min(value, 1) : 0;
     }
-    writeNumbers(row, type, values, wave.span);
+    FIRST.write(row, type, wave.span);
     flush(wave, row);
   };
 }
@@ -54,8 +54,8 @@ function placeOf(step: Step): readonly [offset: number, width: number, rest: Sdw
   return [high ? 16 : 0, 16, high || keepsOtherHalf(step) ? SdwaUnused.Preserve : SdwaUnused.Pad];
 }
 
-export function writeActive(wave: Wave, to: Row, from: Row): void {
-  for (let i = 0; i < wave.span; i++) if (wave.isActive(i)) to.bits[i] = from.bits[i];
+export function writeActive({ span, execLow, execHigh }: Wave, { bits: to }: Row, { bits: from }: Row): void {
+  for (let i = 0; i < span; i++) to[i] ^= (to[i] ^ from[i]) & -(((i < 32 ? execLow : execHigh) >> i) & 1);
 }
 
 /** Undefined where a loop can write a whole register in place. */
@@ -87,7 +87,7 @@ export function maskWriter(step: Step, mask: Operand | undefined): Finish {
     if (masked) for (let i = 0; i < span; i++) if (!DPP_WRITES[i]) bits[i] = 0;
     for (let word = 0; word < wave.size >> 5; word++) {
       let packed = 0;
-      for (let i = word * 32, end = Math.min(span, i + 32); i < end; i++) packed |= (bits[i] ? 1 : 0) << i;
+      for (let i = word * 32, end = Math.min(span, i + 32); i < end; i++) packed |= +(bits[i] !== 0) << i;
       packed &= word ? wave.execHigh : wave.execLow;
       if (mask) wave.write(mask, word, packed);
       if (writesExec) wave.scalars[Register.Exec + word] = packed;

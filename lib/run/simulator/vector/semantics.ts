@@ -9,7 +9,7 @@ import { Mode } from '../wave.ts';
 import { FLOAT, FLOAT_LOOPS, type FloatOperation, NUMBER_LOOPS, quietBit } from './float.ts';
 import { dot, INTEGER, INTEGER_LOOPS, INTEGER_TYPES, limit, TYPED } from './integer.ts';
 import { eachInteger, FLAGS, formatOf, type IntegerOperation, type Loop } from './lanewise.ts';
-import { NUMBERS, overNumbers, readNumbers, writeNumbers } from './lanewise.ts';
+import { FIRST, overNumbers, SECOND } from './lanewise.ts';
 
 /** An operation on one value per lane. A packed instruction is two of them. */
 export interface Shape {
@@ -42,7 +42,9 @@ const CONDITIONS: Readonly<Record<string, number>> = {
   u: 8, nge: 9, nlg: 10, ngt: 11, nle: 12, neq: 13, nlt: 14, tru: 15,
 };
 
-const outcome = (a: number, b: number): number => (a < b ? LESS : a === b ? EQUAL : a > b ? GREATER : UNORDERED);
+/** Without branches, which data would make unpredictable. */
+const outcome = (a: number, b: number): number =>
+  (+(a < b) * LESS) | (+(a === b) * EQUAL) | (+(a > b) * GREATER) | (+(a !== a || b !== b) * UNORDERED);
 
 function integerComparison(condition: number, suffix: string): Loop {
   // Flipping the sign bit turns unsigned order into signed order.
@@ -66,31 +68,29 @@ function comparison({ name, operands: [type] }: Shape): Loop {
   const condition = CONDITIONS[test];
   const format = formatOf(type);
   if (!format) return integerComparison(condition, suffix);
-  const [x, y] = NUMBERS;
   if (test === 'class') {
     return (d, a, b, _, n) => {
-      readNumbers(a, type, x, n);
+      const x = FIRST.read(a, type, n);
       for (let i = 0; i < n; i++) d.bits[i] = b.bits[i] & classBit(x[i], format, isSignalling(a, i, x[i], format));
     };
   }
   return ({ bits: d }, a, b, _, n) => {
-    readNumbers(a, type, x, n);
-    readNumbers(b, type, y, n);
+    const x = FIRST.read(a, type, n);
+    const y = SECOND.read(b, type, n);
     for (let i = 0; i < n; i++) d[i] = condition & outcome(x[i], y[i]);
   };
 }
 
 /** In IEEE mode a signalling NaN wins, where a quiet one loses. */
 function minOrMax(operation: FloatOperation, type: DataType, format: FloatFormat): Loop {
-  const [x, y] = NUMBERS;
   return (d, a, b, _, n, wave) => {
-    readNumbers(a, type, x, n);
-    readNumbers(b, type, y, n);
+    const x = FIRST.read(a, type, n);
+    const y = SECOND.read(b, type, n);
     for (let i = 0; i < n; i++) {
       const signals = isSignalling(a, i, x[i], format) || isSignalling(b, i, y[i], format);
       x[i] = signals && wave.mode & Mode.Ieee ? NaN : operation(x[i], y[i], 0, format, i);
     }
-    writeNumbers(d, type, x, n);
+    FIRST.write(d, type, n);
   };
 }
 

@@ -2,10 +2,11 @@
 import { AluModifier, Form, type Instruction, SdwaSelect } from '../../../gcn/isa/instruction.ts';
 import { DataType, is16Bit, is64Bit, isFloat, Trait } from '../../../gcn/isa/opcode.ts';
 import { Bank, type Operand, Register } from '../../../gcn/isa/operand.ts';
-import { halfFromBits } from '../../float/index.ts';
+import { Generation } from '../../../target/processors.ts';
+import { halfFromBits, packHalves } from '../../float/index.ts';
 import { signedField, unsignedField } from '../bits.ts';
-import { MAX_LANES, Row, rowPair } from '../row.ts';
-import { isDpp } from '../step.ts';
+import { MAX_LANES, type Row, rowPair } from '../row.ts';
+import { isDpp, type Step } from '../step.ts';
 import { Mode, type Wave } from '../wave.ts';
 import { dppSource } from './dpp.ts';
 
@@ -20,14 +21,20 @@ const WORK = Array.from({ length: OPERAND_SLOTS }, rowPair);
 /** For each operand, rows full of the scalars that it held lately. */
 const BROADCASTS = Array.from({ length: OPERAND_SLOTS }, () => new Array<Row | undefined>(1 << BROADCAST_BITS));
 
-function broadcast(value: number, slot: number): Row {
-  const row = (BROADCASTS[slot][Math.imul(value, 0x9e3779b1) >>> (32 - BROADCAST_BITS)] ??= new Row());
+function broadcast(value: number, slot: number, key = value): Row {
+  const row = (BROADCASTS[slot][Math.imul(key, 0x9e3779b1) >>> (32 - BROADCAST_BITS)] ??= rowPair());
   const { bits } = row;
   if (bits[0] !== value) for (let i = 0; i < MAX_LANES; i++) bits[i] = value;
   return row;
 }
 
-export function plainSource(operand: Operand, type: DataType, slot: number): Source {
+function broadcastWide(low: number, high: number, slot: number): Row {
+  const row = broadcast(low, slot, low ^ high);
+  if (row.next.bits[0] !== high) row.next.bits.fill(high);
+  return row;
+}
+
+function plainSource(operand: Operand, type: DataType, slot: number): Source {
   const work = WORK[slot];
   if (operand.bank === Bank.Vector) {
     const index = operand.register - Register.V0;
@@ -37,16 +44,13 @@ export function plainSource(operand: Operand, type: DataType, slot: number): Sou
     return (wave) => {
       const low = wave.read(operand, 0);
       const high = wave.span > 32 ? wave.read(operand, 1) : 0;
-      for (let i = 0; i < wave.span; i++) work.bits[i] = ((i < 32 ? low : high) >> i) & 1;
+      const { bits } = work;
+      for (let i = 0, n = wave.span; i < n; i++) bits[i] = ((i < 32 ? low : high) >> i) & 1;
       return work;
     };
   }
   if (!is64Bit(type)) return (wave) => broadcast(wave.read(operand), slot);
-  return (wave) => {
-    work.bits.fill(wave.read(operand, 0));
-    work.next.bits.fill(wave.read(operand, 1));
-    return work;
-  };
+  return (wave) => broadcastWide(wave.read(operand, 0), wave.read(operand, 1), slot);
 }
 
 /** The offset and width of each `SdwaSelect`. */
@@ -70,13 +74,13 @@ function withSign(source: Source, type: DataType, abs: boolean, neg: boolean, sl
   if (!abs && !neg) return source;
   const work = WORK[slot];
   const keep = abs ? ~signBit(type) : -1;
-  const flip = neg ? (type === DataType.PackedF16 ? 0x80008000 : signBit(type)) : 0;
+  const flip = neg ? signBit(type) : 0;
   const wide = is64Bit(type);
   return (wave) => {
     const row = source(wave);
     const from = wide ? row.next.bits : row.bits;
     const to = wide ? work.next.bits : work.bits;
-    for (let i = 0; i < wave.span; i++) to[i] = (from[i] & keep) ^ flip;
+    for (let i = 0, n = wave.span; i < n; i++) to[i] = (from[i] & keep) ^ flip;
     if (wide) work.bits.set(row.bits);
     return work;
   };
@@ -117,37 +121,56 @@ function widenedHalf(source: Source, slot: number): Source {
   };
 }
 
-/** These see a denormal whatever the mode. */
-const SEES_DENORMALS = /class|div_fmas/;
+/** Before gfx9, minimum and maximum pass a denormal on whatever the mode. */
+export const ignoresDenormalMode = ({ name, target }: Step): boolean =>
+  target.generation < Generation.Gfx9 && /^v_(min|max|med)/.test(name);
 
-const flushesInputs = ({ opcode }: Instruction, type: DataType): boolean =>
-  isFloat(type) && type !== DataType.PackedF16 && !SEES_DENORMALS.test(opcode.name);
+const flushesInputs = (step: Step, type: DataType): boolean =>
+  isFloat(type) && !/class|div_fmas/.test(step.name) && !ignoresDenormalMode(step);
+
+/** An operand of a dot product: both halves, each with its own modifiers. */
+function bothHalves(instruction: Instruction, slot: number, type: DataType): Source {
+  const half = type === DataType.PackedF16 ? DataType.F16 : DataType.B16;
+  const low = packedSourceOf(instruction, slot, half, false);
+  const high = packedSourceOf(instruction, slot, half, true);
+  const work = WORK[slot].next;
+  return (wave) => {
+    work.bits.set(low(wave).bits);
+    const { bits } = high(wave);
+    for (let i = 0; i < wave.span; i++) work.bits[i] = packHalves(work.bits[i], bits[i]);
+    return work;
+  };
+}
 
 /** An operand of an instruction that is not packed. */
-export function sourceOf(instruction: Instruction, slot: number): Source {
+export function sourceOf(step: Step, slot: number): Source {
+  const { instruction } = step;
   const { opcode, uses, modifiers, form, immediate } = instruction;
   const has = (modifier: AluModifier): boolean => slot < 3 && (modifiers & (modifier << slot)) !== 0;
   const isHalf = (opcode.traits & Trait.Mixed) !== 0 && has(AluModifier.OpSelHi);
   const type = isHalf ? DataType.F16 : opcode.useTypes[slot];
+  const isPacked = type === DataType.PackedF16 || type === DataType.PackedB16;
+  if (isPacked && !isDpp(instruction)) return bothHalves(instruction, slot, type);
+  // An accumulator is the half of the register that the result goes to.
+  const isAccumulator = opcode.traits & Trait.Accumulates && slot === uses.length - 1;
+  const isHigh = isAccumulator ? modifiers & (AluModifier.OpSel << 3) : has(AluModifier.OpSel);
   let source = plainSource(uses[slot], type, slot);
   if (type === DataType.Mask) return source;
   if (slot === 0 && isDpp(instruction)) source = dppSource(instruction, source, WORK[slot]);
   if (form === Form.Sdwa && slot < 2) {
     const [offset, width] = sdwaField((immediate >> (4 * slot)) & 7);
     if (width < 32) source = field(source, offset, width, has(AluModifier.Sext), slot);
-  } else if (is16Bit(type) && has(AluModifier.OpSel)) source = field(source, 16, 16, false, slot);
-  if (!opcode.name.startsWith('v_dot') || isFloat(type)) {
-    const abs = has(AluModifier.Abs) && type !== DataType.PackedF16;
-    source = withSign(source, type, abs, has(AluModifier.Neg), slot);
-  }
-  if (flushesInputs(instruction, type)) source = withDenormalMode(source, type, slot);
+  } else if (is16Bit(type) && isHigh) source = field(source, 16, 16, false, slot);
+  if (isPacked || opcode.name.includes('_iu')) return source;
+  source = withSign(source, type, has(AluModifier.Abs), has(AluModifier.Neg), slot);
+  if (flushesInputs(step, type)) source = withDenormalMode(source, type, slot);
   return isHalf ? widenedHalf(source, slot) : source;
 }
 
 /** An operand of the low or the high half of a packed instruction, as a value of `type`. */
 export function packedSourceOf(instruction: Instruction, slot: number, type: DataType, high: boolean): Source {
   const { uses, opcode } = instruction;
-  // v_pk_fmac_f16 has no room for modifiers.
+  // The VOP2 forms have no room for modifiers.
   const modifiers = opcode.traits & Trait.Accumulates ? AluModifier.OpSelHi * 7 : instruction.modifiers;
   const has = (modifier: AluModifier): boolean => (modifiers & (modifier << slot)) !== 0;
   let source = plainSource(uses[slot], type, slot);
