@@ -26,7 +26,12 @@ main(
       const path = singleInput(inputs);
       const session = instrumentsOf(flags, passNames, io);
       const output = openOutput(flags.output, io, [path]);
-      const records = recordsOf(openStageSource(path, io), { ...session, file: inputName(path), lastStage: 'allocated', resolveDestination });
+      const records = recordsOf(openStageSource(path, io), {
+        ...session,
+        file: inputName(path),
+        lastStage: 'allocated',
+        resolveDestination,
+      });
       await writeCode(records.pipe(emit({ ...session, ...targetOptionsOf(flags), filetype: flags.filetype })), output);
       session.report();
     },

@@ -6,7 +6,10 @@ main(
   defineStage({
     name: 'gcn-isel',
     summary: 'Chooses machine instructions, on virtual registers (stage: selected).',
-    examples: ['ll-parse kernel.ll | gcn-isel --mcpu=tonga | gcn-emit', 'gcn-isel --mcpu=gfx1100 kernel.ll | gcn-print'],
+    examples: [
+      'll-parse kernel.ll | gcn-isel --mcpu=tonga | gcn-emit',
+      'gcn-isel --mcpu=gfx1100 kernel.ll | gcn-print',
+    ],
     lastStage: 'selected',
     operator: select,
     resolveDestination,

@@ -30,7 +30,12 @@ main(
       const session = instrumentsOf(flags, passNames, io);
       const output = openOutput(flags.output, io, [path]);
       const lastStage = flags.stage ?? 'allocated';
-      const records = recordsOf(openStageSource(path, io), { ...session, file: inputName(path), lastStage, resolveDestination });
+      const records = recordsOf(openStageSource(path, io), {
+        ...session,
+        file: inputName(path),
+        lastStage,
+        resolveDestination,
+      });
       const stages = OPERATORS[flags.stage ?? 'parsed']({ ...session, ...targetOptionsOf(flags) });
       await writePieces(records.pipe(stages, serialize(TEXT_FORMAT)), output);
       session.report();

@@ -6,7 +6,10 @@ main(
   defineStage({
     name: 'll-legalize',
     summary: 'Simplifies IR (stage: simplified) and, given a target, expands what the processor lacks (stage: legal).',
-    examples: ['ll-legalize kernel.ll | gcn-print', 'll-parse kernel.ll | ll-legalize --mcpu=gfx900 | gcn-isel | gcn-emit'],
+    examples: [
+      'll-legalize kernel.ll | gcn-print',
+      'll-parse kernel.ll | ll-legalize --mcpu=gfx900 | gcn-isel | gcn-emit',
+    ],
     lastStage: 'legal',
     operator: legalizeIfTargeted,
     resolveDestination,

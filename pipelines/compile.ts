@@ -24,7 +24,10 @@ export async function gather(output: Observable<OutputChunk>): Promise<Compiled>
 
 /** IR text to assembly or a code object. It rejects with a `CompileError` or an `InternalError`. */
 export function compile(text: string, options?: CompileOptions & { filetype?: 'asm' }): Promise<Compiled<string>>;
-export function compile(text: string, options: CompileOptions & { filetype: 'obj' | 'hsaco' }): Promise<Compiled<Uint8Array>>;
+export function compile(
+  text: string,
+  options: CompileOptions & { filetype: 'obj' | 'hsaco' },
+): Promise<Compiled<Uint8Array>>;
 export function compile(text: string, options?: CompileOptions): Promise<Compiled>;
 export function compile(text: string, options: CompileOptions = {}): Promise<Compiled> {
   return gather(parse(text, options).pipe(emit(options)));

@@ -16,5 +16,13 @@ export type { Answer } from '../lib/run/launch/answer.ts';
 export type { OutputChunk } from '../lib/stages/machine.ts';
 export type { Figures, Filetype } from '../lib/stream/backend.ts';
 export type { PassEvent } from '../lib/stream/pass-loop.ts';
-export type { EndRecord, FunctionRecord, IrRecord, MachineRecord, ModuleRecord, Stage, StreamRecord } from '../lib/stream/records.ts';
+export type {
+  EndRecord,
+  FunctionRecord,
+  IrRecord,
+  MachineRecord,
+  ModuleRecord,
+  Stage,
+  StreamRecord,
+} from '../lib/stream/records.ts';
 export type { TargetOptions } from '../lib/target/options.ts';

@@ -37,14 +37,28 @@ export function compileShare(job: ModuleJob, isMain: boolean): Observable<Module
     allocate(options),
     perModule<ModuleRecord | Emitted>((header) => {
       const emit = functionEmitter(header, options);
-      return { module: header, function: (record) => ('machine' in record ? emit(record.machine) : undefined), end: () => undefined };
+      return {
+        module: header,
+        function: (record) => ('machine' in record ? emit(record.machine) : undefined),
+        end: () => undefined,
+      };
     }),
   );
 }
 
 /** `options` must be plain data. `script` is the worker that calls `compileShare`. */
-export async function compileInParallel(text: string, options: CompileOptions, workers: number, script: URL): Promise<Compiled> {
-  const job: ModuleJob = { kind: 'module', text, options, claims: new SharedArrayBuffer(Math.ceil(text.length / SHORTEST_DEFINITION)) };
+export async function compileInParallel(
+  text: string,
+  options: CompileOptions,
+  workers: number,
+  script: URL,
+): Promise<Compiled> {
+  const job: ModuleJob = {
+    kind: 'module',
+    text,
+    options,
+    claims: new SharedArrayBuffer(Math.ceil(text.length / SHORTEST_DEFINITION)),
+  };
   const crew = new Crew<Emitted | 'failed'>();
   try {
     crew.start(script, workers, job);

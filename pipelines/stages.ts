@@ -25,7 +25,14 @@ export function resolveDestination(options: TargetOptions, module: Module): Dest
 /** In the order in which they run. */
 export function passNames(): string[] {
   const { selectPasses, allocatePasses, emitPasses } = GCN_BACKEND;
-  const passes = [...SIMPLIFY_PASSES, ...LEGALIZE_PASSES, { name: 'select' }, ...selectPasses, ...allocatePasses, ...emitPasses];
+  const passes = [
+    ...SIMPLIFY_PASSES,
+    ...LEGALIZE_PASSES,
+    { name: 'select' },
+    ...selectPasses,
+    ...allocatePasses,
+    ...emitPasses,
+  ];
   return ['parse', 'verify', ...new Set(passes.map(({ name }) => name)), 'emit'];
 }
 
@@ -33,11 +40,15 @@ export function passNames(): string[] {
 export const simplify = (options: StageOptions = {}): StageOperator => pipe(configure(options), simplifyStage(options));
 
 /** To `legal`. */
-export const legalize = (options: StageOptions = {}): StageOperator => pipe(simplify(options), legalStage(options, resolveDestination));
+export const legalize = (options: StageOptions = {}): StageOperator =>
+  pipe(simplify(options), legalStage(options, resolveDestination));
 
 /** To `legal` if these options or the stream's name a target, else to `simplified`. */
 export const legalizeIfTargeted = (options: StageOptions): StageOperator =>
-  pipe(simplify(options), legalStage(options, (named, module) => (hasTargetOptions(named) ? resolveDestination(named, module) : undefined)));
+  pipe(
+    simplify(options),
+    legalStage(options, (named, module) => (hasTargetOptions(named) ? resolveDestination(named, module) : undefined)),
+  );
 
 /** To `selected`. */
 export const select = (options: StageOptions = {}): StageOperator => pipe(legalize(options), selectStage(options));

@@ -23,7 +23,12 @@ function replaceFile(path, contents, mode) {
  * A compilation is over before most code that V8 optimises has paid for itself. Without inlining, its optimiser does
  * half the work and finishes sooner; and a young heap that grows at once saves the early collections.
  */
-const COMPILER_FLAGS = ['--no-turbo-inlining', '--no-turbo-loop-peeling', '--no-turbo-escape', '--semi-space-growth-factor=16'];
+const COMPILER_FLAGS = [
+  '--no-turbo-inlining',
+  '--no-turbo-loop-peeling',
+  '--no-turbo-escape',
+  '--semi-space-growth-factor=16',
+];
 const COMPILERS = ['ll-parse', 'll-legalize', 'gcn-isel', 'gcn-ra', 'gcn-emit', 'gcn-llc', 'gcn-print'];
 
 /** A bundle is one function, which the launcher calls. What a command imports dynamically is set up only on demand. */
@@ -42,13 +47,22 @@ async function bundleCommand(name) {
     supported: { 'dynamic-import': false },
     banner: { js: "(function (require, importMeta) {'use strict'; const module = {};" },
     footer: { js: '})' },
+    // Less to read at each start. Names stay, for profiles and stacks.
+    minifyWhitespace: true,
+    lineLimit: 200,
     legalComments: 'none',
     logLevel: 'error',
   });
   // esbuild escapes strings and names, but leaves regular expressions and comments as they are.
-  const code = outputFiles[0].text.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const code = outputFiles[0].text.replace(
+    /[^\0-~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
   const flags = COMPILERS.includes(name) ? COMPILER_FLAGS : [];
-  const hash = createHash('sha256').update(code + flags).digest('hex').slice(0, 16);
+  const hash = createHash('sha256')
+    .update(code + flags)
+    .digest('hex')
+    .slice(0, 16);
   replaceFile(`dist/bundles/${name}.js`, `// ${[hash, ...flags].join(' ')}\n${code}`);
   replaceFile(`dist/bin/${name}.cjs`, readFileSync('cmds/build/launcher.cjs'), 0o755);
   mkdirSync('dist/cache', { recursive: true });
@@ -73,7 +87,9 @@ const commands = readdirSync('cmds')
   .filter((name) => wanted.length === 0 || wanted.includes(name));
 const library = wanted.length === 0 || wanted.includes('library') ? buildLibrary() : undefined;
 const results = await Promise.allSettled(commands.map(bundleCommand));
-const built = results.flatMap((result) => (result.status === 'fulfilled' && result.value.isNew ? [result.value.name] : []));
+const built = results.flatMap((result) =>
+  result.status === 'fulfilled' && result.value.isNew ? [result.value.name] : [],
+);
 for (const name of Object.keys(WARM_UPS)) if (built.includes(name)) warmUp(name);
 if (results.some(({ status }) => status === 'rejected')) process.exitCode = 1;
 await library;

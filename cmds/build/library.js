@@ -19,6 +19,8 @@ export async function buildLibrary() {
       packages: 'external',
       logLevel: 'error',
     }),
-    execaNode('node_modules/typescript/bin/tsc', ['--project', 'cmds/build/tsconfig.declarations.json'], { stdio: 'inherit' }),
+    execaNode('node_modules/typescript/bin/tsc', ['--project', 'cmds/build/tsconfig.declarations.json'], {
+      stdio: 'inherit',
+    }),
   ]);
 }

@@ -39,7 +39,12 @@ export async function* compileFiles(job: BatchJob): AsyncGenerator<BatchResult> 
   for (const [index, file] of job.paths.entries()) {
     if (!claims.take(index)) continue;
     try {
-      const records = recordsOf(openSource(file, io), { ...job.options, file, lastStage: 'allocated', resolveDestination });
+      const records = recordsOf(openSource(file, io), {
+        ...job.options,
+        file,
+        lastStage: 'allocated',
+        resolveDestination,
+      });
       yield { index, output: (await gather(records.pipe(emit(job.options)))).output };
     } catch (error) {
       yield { index, report: formatError(error, file, job.color) };
@@ -64,7 +69,13 @@ export interface Threads {
 }
 
 /** Gives the exit status. A file that fails is reported, and the others are still written. */
-export async function compileBatch(paths: readonly string[], folder: string, options: CompileOptions, threads: Threads, io: Io): Promise<number> {
+export async function compileBatch(
+  paths: readonly string[],
+  folder: string,
+  options: CompileOptions,
+  threads: Threads,
+  io: Io,
+): Promise<number> {
   const outputs = outputPaths(paths, folder, options);
   // A fault in the flags is reported once, not for each file.
   resolveDestination(options, new Module());
@@ -74,13 +85,23 @@ export async function compileBatch(paths: readonly string[], folder: string, opt
     throw fileError(folder, 'make this folder', error);
   }
   const color = usesColor(io.stderr, io);
-  const job: BatchJob = { kind: 'batch', paths, cwd: io.cwd, options, color, claims: new SharedArrayBuffer(paths.length) };
+  const job: BatchJob = {
+    kind: 'batch',
+    paths,
+    cwd: io.cwd,
+    options,
+    color,
+    claims: new SharedArrayBuffer(paths.length),
+  };
   const progress = new Progress(paths.length, io.stderr);
   let status = 0;
   const finish = async (result: BatchResult): Promise<void> => {
     const { index } = result;
     const explain = (error: unknown): string => formatError(error, outputs[index], color);
-    const report = 'report' in result ? result.report : await writeOutput(outputs[index], result.output, io, [paths[index]]).catch(explain);
+    const report =
+      'report' in result
+        ? result.report
+        : await writeOutput(outputs[index], result.output, io, [paths[index]]).catch(explain);
     if (report) status = 1;
     progress.advance(report ?? '');
   };

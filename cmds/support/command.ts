@@ -53,7 +53,8 @@ export function reportError(error: unknown, program: string, io: Io): void {
 
 /** The one input that most commands take; undefined for stdin. */
 export function singleInput(inputs: readonly string[]): string | undefined {
-  if (inputs.length > 1) throw new UsageError(`one input is expected, but there are ${inputs.length}: ${inputs.join(' ')}`);
+  if (inputs.length > 1)
+    throw new UsageError(`one input is expected, but there are ${inputs.length}: ${inputs.join(' ')}`);
   return inputs.at(0);
 }
 

@@ -97,7 +97,8 @@ function checked(value: string, flag: Flag, name: string): string {
     if (!/^(true|false|0|1)$/i.test(value)) throw new UsageError(`${name} is true or false, not '${value}'`);
     return String(/^(true|1)$/i.test(value));
   }
-  if (flag.type === 'number' && !/^-?\d+(\.\d+)?$/.test(value)) throw new UsageError(`${name} needs a number, not '${value}'`);
+  if (flag.type === 'number' && !/^-?\d+(\.\d+)?$/.test(value))
+    throw new UsageError(`${name} needs a number, not '${value}'`);
   if (flag.choices && !flag.choices.includes(value)) {
     throw new UsageError(`${name} is one of ${flag.choices.join(', ')}, not '${value}'`);
   }

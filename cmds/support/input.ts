@@ -36,7 +36,8 @@ export function readBytes(path: string | undefined, io: Io): Uint8Array {
   for (const chunk of readChunks(path, io)) {
     chunks.push(chunk);
     length += chunk.length;
-    if (length > MAX_INPUT_BYTES) throw new CompileError(`input is limited to ${MAX_INPUT_BYTES >> 20} MiB`, inputName(path));
+    if (length > MAX_INPUT_BYTES)
+      throw new CompileError(`input is limited to ${MAX_INPUT_BYTES >> 20} MiB`, inputName(path));
   }
   return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
 }

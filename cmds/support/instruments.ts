@@ -36,7 +36,8 @@ export function instrumentsOf(flags: FlagValues<typeof INSTRUMENT_FLAGS>, passNa
   const afterPass = ({ pass, functionName, milliseconds, print }: PassEvent): void => {
     times.set(pass, (times.get(pass) ?? 0) + milliseconds);
     if (!printed.includes(pass) && !printed.includes('all')) return;
-    if (functions.length === 0 || functions.includes(functionName)) io.stderr.write(`; *** after ${pass}: ${functionName}\n${print()}\n`);
+    if (functions.length === 0 || functions.includes(functionName))
+      io.stderr.write(`; *** after ${pass}: ${functionName}\n${print()}\n`);
   };
   return {
     verify: flags.verifyMachineinstrs,

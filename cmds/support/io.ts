@@ -47,7 +47,7 @@ export function* chunksOf(descriptor: number, size = CHUNK_BYTES): Generator<Uin
 
 export function writeAll(descriptor: number, data: string | Uint8Array): void {
   const bytes = typeof data === 'string' ? Buffer.from(data) : data;
-  for (let done = 0; done < bytes.length; ) done += blocking(() => writeSync(descriptor, bytes, done));
+  for (let done = 0; done < bytes.length;) done += blocking(() => writeSync(descriptor, bytes, done));
 }
 
 const standardSink = (descriptor: number, stream: 'stdout' | 'stderr'): Sink => ({

@@ -37,7 +37,8 @@ export const gcnLlc = defineCommand({
   name: 'gcn-llc',
   help: helpOf({
     name: 'gcn-llc',
-    summary: 'Compiles LLVM IR to AMD GPU code, taking the flags of llc. Like llc, it writes f.s for f.ll, and stdout for stdin.',
+    summary:
+      'Compiles LLVM IR to AMD GPU code, taking the flags of llc. Like llc, it writes f.s for f.ll, and stdout for stdin.',
     options: `  --filetype=TYPE         asm (default), obj, hsaco (ready to load) or null
   --out-dir=DIR           compile many files, each to DIR/NAME.s
   -j N                    use N threads (default: as many as pay off)`,
@@ -50,7 +51,8 @@ export const gcnLlc = defineCommand({
   flags: FLAGS,
   async run({ flags, inputs }, io) {
     if (flags.mcpu === 'help') return void io.stdout.write(processorList());
-    if (flags.jobs !== undefined && !(Number.isInteger(flags.jobs) && flags.jobs >= 1)) throw new UsageError('-j needs a whole number from 1 up');
+    if (flags.jobs !== undefined && !(Number.isInteger(flags.jobs) && flags.jobs >= 1))
+      throw new UsageError('-j needs a whole number from 1 up');
     const { report, ...instruments } = instrumentsOf(flags, passNames, io);
     const filetype = flags.filetype === 'null' ? 'asm' : flags.filetype;
     const options: CompileOptions = { ...instruments, ...targetOptionsOf(flags), filetype };
@@ -58,14 +60,23 @@ export const gcnLlc = defineCommand({
     const jobs = instruments.afterPass ? 1 : flags.jobs;
     let status = 0;
     if (flags.outDir !== undefined) {
-      if (flags.output !== undefined || flags.filetype === 'null') throw new UsageError('--out-dir excludes -o and --filetype=null');
-      const bytes = inputs.map((path) => resolve(io.cwd, path)).reduce((sum, path) => sum + (existsSync(path) ? statSync(path).size : 0), 0);
+      if (flags.output !== undefined || flags.filetype === 'null')
+        throw new UsageError('--out-dir excludes -o and --filetype=null');
+      const bytes = inputs
+        .map((path) => resolve(io.cwd, path))
+        .reduce((sum, path) => sum + (existsSync(path) ? statSync(path).size : 0), 0);
       status = await compileBatch(inputs, flags.outDir, options, threadsFor(bytes, inputs.length, jobs), io);
     } else {
       if (inputs.length > 1) throw new UsageError('to compile several files, name a folder with --out-dir');
       const path = singleInput(inputs);
       const destination = flags.output ?? (isStandard(path) ? '-' : outputNameOf(path, options));
-      await compileOne(path, flags.filetype === 'null' ? devNull : destination, { ...options, file: inputName(path) }, jobs, io);
+      await compileOne(
+        path,
+        flags.filetype === 'null' ? devNull : destination,
+        { ...options, file: inputName(path) },
+        jobs,
+        io,
+      );
     }
     report();
     return status;
@@ -77,12 +88,22 @@ function threadsFor(bytes: number, items: number, jobs: number | undefined): Thr
   return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url) };
 }
 
-async function compileOne(path: string | undefined, destination: string, options: CompileOptions & { file: string }, jobs: number | undefined, io: Io): Promise<void> {
+async function compileOne(
+  path: string | undefined,
+  destination: string,
+  options: CompileOptions & { file: string },
+  jobs: number | undefined,
+  io: Io,
+): Promise<void> {
   const output = openOutput(destination, io, [path]);
   const input = openSource(path, io);
   if ('text' in input && (jobs ?? input.text.length / BYTES_PER_THREAD) >= 2) {
     const { workers, script } = threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
-    if (workers > 0) return writeOutput(destination, (await compileInParallel(input.text, options, workers, script)).output, io);
+    if (workers > 0)
+      return writeOutput(destination, (await compileInParallel(input.text, options, workers, script)).output, io);
   }
-  await writeCode(recordsOf(input, { ...options, lastStage: 'allocated', resolveDestination }).pipe(emit(options)), output);
+  await writeCode(
+    recordsOf(input, { ...options, lastStage: 'allocated', resolveDestination }).pipe(emit(options)),
+    output,
+  );
 }

@@ -157,7 +157,8 @@ async function withoutStopping(work: () => void): Promise<void> {
   try {
     work();
   } finally {
-    await new Promise(setImmediate);
+    // Two turns, because the first may end before the event loop has polled for signals.
+    for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate);
     for (const signal of STOP_SIGNALS) process.off(signal, listener);
     if (received) process.kill(process.pid, received);
   }

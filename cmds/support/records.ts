@@ -15,7 +15,8 @@ export const openSource = (path: string | undefined, io: Io): Input => openInput
 /** In a pipe, no input means that an earlier command died. */
 export function openStageSource(path: string | undefined, io: Io): Input {
   const input = openSource(path, io);
-  if ('text' in input && !/\S/.test(input.text)) throw new CompileError('the input is empty', inputName(path), 1, 1, '');
+  if ('text' in input && !/\S/.test(input.text))
+    throw new CompileError('the input is empty', inputName(path), 1, 1, '');
   return input;
 }
 

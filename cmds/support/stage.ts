@@ -15,7 +15,11 @@ import { processorList } from './processors.ts';
 import { openStageSource, recordsOf, writePieces } from './records.ts';
 import { TARGET_FLAGS, TARGET_HELP, targetOptionsOf } from './target-flags.ts';
 
-export const STAGE_FLAGS = { output: { type: 'string', shortFlag: 'o' }, ...TARGET_FLAGS, ...INSTRUMENT_FLAGS } as const;
+export const STAGE_FLAGS = {
+  output: { type: 'string', shortFlag: 'o' },
+  ...TARGET_FLAGS,
+  ...INSTRUMENT_FLAGS,
+} as const;
 
 export interface HelpText {
   readonly name: string;
@@ -58,9 +62,17 @@ export const defineStage = (stage: StageDefinition): Command =>
       const session = instrumentsOf(flags, stage.passNames, io);
       const output = openOutput(flags.output, io, [path]);
       const { lastStage, resolveDestination } = stage;
-      const records = recordsOf(openStageSource(path, io), { ...session, file: inputName(path), lastStage, resolveDestination });
+      const records = recordsOf(openStageSource(path, io), {
+        ...session,
+        file: inputName(path),
+        lastStage,
+        resolveDestination,
+      });
       const format = output.isTerminal ? TEXT_FORMAT : JSON_FORMAT;
-      await writePieces(records.pipe(stage.operator({ ...session, ...targetOptionsOf(flags) }), serialize(format)), output);
+      await writePieces(
+        records.pipe(stage.operator({ ...session, ...targetOptionsOf(flags) }), serialize(format)),
+        output,
+      );
       session.report();
     },
     afterFailure: tellNextStage,
@@ -68,7 +80,9 @@ export const defineStage = (stage: StageDefinition): Command =>
 
 /** It goes by the raw arguments, because a fault in those must reach the next stage too. */
 function tellNextStage(error: unknown, argv: readonly string[], io: Io): void {
-  const toFile = argv.some((argument, i) => /^--?o(utput)?(=|$)/.test(argument) && !argument.endsWith('=-') && argv[i + 1] !== '-');
+  const toFile = argv.some(
+    (argument, i) => /^--?o(utput)?(=|$)/.test(argument) && !argument.endsWith('=-') && argv[i + 1] !== '-',
+  );
   try {
     if (!toFile && !io.stdout.isTerminal) io.stdout.write(errorLine(error));
   } catch (failure) {

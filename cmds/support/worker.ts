@@ -8,5 +8,6 @@ const send = (message: unknown): void => parentPort?.postMessage(message);
 export async function work(): Promise<void> {
   const job: ModuleJob | BatchJob = workerData;
   if (job.kind === 'batch') for await (const result of compileFiles(job)) send(result);
-  else compileShare(job, false).subscribe({ next: (item) => 'record' in item || send(item), error: () => send('failed') });
+  else
+    compileShare(job, false).subscribe({ next: (item) => 'record' in item || send(item), error: () => send('failed') });
 }

@@ -7,7 +7,15 @@ export function copyFunction(source: Func): Func {
   const copies = new Array<Value>(source.valueCount);
   const copy = (value: Value, block?: Block): Value => {
     const { op, type, args, flags, imm, aux, at, name, detail } = value;
-    return (copies[value.id] = Object.assign(func.create(op, type, args), { flags, imm, aux, at, name, detail, block }));
+    return (copies[value.id] = Object.assign(func.create(op, type, args), {
+      flags,
+      imm,
+      aux,
+      at,
+      name,
+      detail,
+      block,
+    }));
   };
   func.parameters = source.parameters.map((parameter) => copy(parameter));
   const blocks = source.blocks.map(({ name }) => func.addBlock(name));
@@ -18,6 +26,8 @@ export function copyFunction(source: Func): Func {
     block.predecessors = predecessors.map((other) => blocks[other.id]);
     block.successors = successors.map((other) => blocks[other.id]);
   }
-  copies.forEach((value) => (value.args = value.args.map((operand) => (operand.id < 0 ? operand : copies[operand.id]))));
+  copies.forEach(
+    (value) => (value.args = value.args.map((operand) => (operand.id < 0 ? operand : copies[operand.id]))),
+  );
   return func;
 }

@@ -34,7 +34,9 @@ function configured(header: ModuleRecord, added: TargetOptions): ModuleRecord {
 function effectOf(options: TargetOptions, module: Module): string | undefined {
   try {
     const target = resolveTarget(options, module);
-    const own = [...module.globals.values()].filter((global) => global.defined).map((global) => targetFor(target, global));
+    const own = [...module.globals.values()]
+      .filter((global) => global.defined)
+      .map((global) => targetFor(target, global));
     return JSON.stringify([target, ...own].map((each) => ({ ...each, name: each.processor.name, options: undefined })));
   } catch {
     return undefined;

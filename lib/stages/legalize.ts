@@ -74,7 +74,8 @@ export const legalStage = (
 function refuseUnsupported({ blocks }: Func, target: Target): void {
   const mode = target.unsupportedDenormalMode;
   for (const { body, terminator } of blocks) {
-    if (terminator.op === Op.Foreign) throw unsupported(terminator.at, terminator.detail?.text?.split(' ')[0] ?? '', target.name);
+    if (terminator.op === Op.Foreign)
+      throw unsupported(terminator.at, terminator.detail?.text?.split(' ')[0] ?? '', target.name);
     const affected = mode ? body.find(dependsOnDenormalMode) : undefined;
     if (affected) throw unsupported(affected.at, `float arithmetic in the denormal mode "${mode}"`, target.name);
   }

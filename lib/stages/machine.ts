@@ -58,7 +58,8 @@ export function functionEmitter(header: ModuleRecord, options: EmitOptions): (ma
   return (machine) => {
     const { backend, target, print, loop } = toolsFor(header, machine.global, options);
     loop.run(backend.emitPasses, machine, target, print);
-    const emit = () => backend.emit(machine, module, target, options.filetype ?? 'asm', indices.get(machine.global) ?? 0);
+    const emit = () =>
+      backend.emit(machine, module, target, options.filetype ?? 'asm', indices.get(machine.global) ?? 0);
     return loop.step('emit', emit, () => print(machine));
   };
 }

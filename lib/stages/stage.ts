@@ -12,7 +12,9 @@ export interface Handlers<Result> {
 }
 
 /** An operator that sets itself up at each module record, and gives its errors their file and line of text. */
-export function perModule<Result>(begin: (header: ModuleRecord) => Handlers<Result>): OperatorFunction<StreamRecord, Result> {
+export function perModule<Result>(
+  begin: (header: ModuleRecord) => Handlers<Result>,
+): OperatorFunction<StreamRecord, Result> {
   return (records) =>
     defer(() => {
       let header: ModuleRecord | undefined;

@@ -15,7 +15,7 @@ export function openInput(chunks: Iterable<Uint8Array>, file: string): Input {
   const start: Uint8Array[] = [];
   const probe = new TextDecoder();
   let first: string | undefined;
-  for (let length = 0; first === undefined; ) {
+  for (let length = 0; first === undefined;) {
     const next = iterator.next();
     if (next.done) break;
     if (start.push(next.value) === 1) checkIsText(next.value, file);
@@ -35,7 +35,8 @@ export function openInput(chunks: Iterable<Uint8Array>, file: string): Input {
 }
 
 function checkLength(length: number, file: string): void {
-  if (length > MAX_INPUT_BYTES) throw new CompileError(`IR text, and each record, is limited to ${MAX_INPUT_BYTES >> 20} MiB`, file);
+  if (length > MAX_INPUT_BYTES)
+    throw new CompileError(`IR text, and each record, is limited to ${MAX_INPUT_BYTES >> 20} MiB`, file);
 }
 
 /** Bytes that are not yet a whole text. */

@@ -5,7 +5,8 @@ function distance(a: string, b: string): number {
     const row = (rows[i] = [i]);
     for (let k = 1; k <= b.length; k++) {
       row[k] = Math.min(rows[i - 1][k] + 1, row[k - 1] + 1, rows[i - 1][k - 1] + (a[i - 1] === b[k - 1] ? 0 : 1));
-      if (i > 1 && k > 1 && a[i - 1] === b[k - 2] && a[i - 2] === b[k - 1]) row[k] = Math.min(row[k], rows[i - 2][k - 2] + 1);
+      if (i > 1 && k > 1 && a[i - 1] === b[k - 2] && a[i - 2] === b[k - 1])
+        row[k] = Math.min(row[k], rows[i - 2][k - 2] + 1);
     }
   }
   return rows[a.length][b.length];

@@ -35,7 +35,12 @@ export class PassLoop {
     } catch (error) {
       throw error instanceof InputError ? error : new InternalError(pass, this.global.name, error);
     }
-    afterPass?.({ pass, functionName: this.global.name, milliseconds: performance.now() - start, print: () => print(subject) });
+    afterPass?.({
+      pass,
+      functionName: this.global.name,
+      milliseconds: performance.now() - start,
+      print: () => print(subject),
+    });
     return subject;
   }
 

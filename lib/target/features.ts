@@ -26,7 +26,8 @@ export function parseFeatures(list: string): Features {
     if (item === '') continue;
     const name = item.replace(/^[-+]/, '');
     const on = !item.startsWith('-');
-    if (on && name.startsWith('wavefrontsize')) features.set(name.endsWith('32') ? 'wavefrontsize64' : 'wavefrontsize32', false);
+    if (on && name.startsWith('wavefrontsize'))
+      features.set(name.endsWith('32') ? 'wavefrontsize64' : 'wavefrontsize32', false);
     features.set(name, on);
   }
   return features;

@@ -26,7 +26,10 @@ export function resolveTarget(given: TargetOptions, module: Module): Target {
   const { name, at } = chooseProcessorName(options, functions);
   const target = new Target(processorNamed(name, triple, at));
   if (target.isR600 !== (triple.architecture === 'r600')) {
-    throw errorAt(at, `${name} is not a processor of ${triple.architecture}; try --march=${target.isR600 ? 'r600' : 'amdgcn'}`);
+    throw errorAt(
+      at,
+      `${name} is not a processor of ${triple.architecture}; try --march=${target.isR600 ? 'r600' : 'amdgcn'}`,
+    );
   }
   if (triple.os === 'amdhsa' && target.generation < Generation.Gfx6) throw unsupported(at, 'HSA', name);
   target.name = name;
@@ -52,8 +55,18 @@ export function resolveTarget(given: TargetOptions, module: Module): Target {
   return target;
 }
 
-/** The module's target with a function's attributes applied. */
+const functionTargets = new WeakMap<Global, { readonly moduleTarget: Target; readonly target: Target }>();
+
+/** The module's target with a function's attributes applied. Every stage asks, so the answer is kept. */
 export function targetFor(moduleTarget: Target, global: Global): Target {
+  const known = functionTargets.get(global);
+  if (known?.moduleTarget === moduleTarget) return known.target;
+  const target = withAttributes(moduleTarget, global);
+  functionTargets.set(global, { moduleTarget, target });
+  return target;
+}
+
+function withAttributes(moduleTarget: Target, global: Global): Target {
   const target = Object.assign(new Target(moduleTarget.processor), moduleTarget);
   if (attributeOf(global, 'target-features')) applyFeatures(target, featuresOf(target, global), global.at);
   applyFloatModes(target, (name) => attributeOf(global, name), global.at);

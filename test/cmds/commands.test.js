@@ -18,25 +18,49 @@ async function llc(argv, stdin = GOOD, cwd = undefined) {
 /** Runs a line of bash in which the built commands go by their names. */
 function shell(line, cwd) {
   const script = line.replace(/\b(ll|gcn)-[a-z]+/g, (name) => `"$BIN/${name}.cjs"`);
-  return execa('bash', ['-o', 'pipefail', '-c', script], { cwd, env: { BIN: resolve('dist/bin') }, reject: false, stripFinalNewline: false });
+  return execa('bash', ['-o', 'pipefail', '-c', script], {
+    cwd,
+    env: { BIN: resolve('dist/bin') },
+    reject: false,
+    stripFinalNewline: false,
+  });
 }
 
 t.test('flags are read as llc reads them', async (t) => {
   const expected = await llc(['--mcpu=tonga', '--mattr=-flat-for-global', '--amdgpu-scalarize-global-loads=false']);
   t.match(expected, { status: 0, stdout: /buffer_store_dword/ });
-  t.strictSame(await llc(['-mcpu', 'tonga', '-mattr', '-flat-for-global', '-amdgpu-scalarize-global-loads=0', '-O2', '-o', '-', '-']), expected);
+  t.strictSame(
+    await llc([
+      '-mcpu',
+      'tonga',
+      '-mattr',
+      '-flat-for-global',
+      '-amdgpu-scalarize-global-loads=0',
+      '-O2',
+      '-o',
+      '-',
+      '-',
+    ]),
+    expected,
+  );
   t.match(await llc(['-verify-machineinstr']), { status: 1, stderr: /did you mean '-verify-machineinstrs'/ });
   t.match(await llc(['-mcpu']), { status: 1, stderr: /-mcpu needs a value/ });
   t.match(await llc(['-mcpu=help']), { status: 0, stdout: /gfx802 +tonga/ });
   t.match(await llc(['--help']), { status: 0, stdout: /Examples:/ });
   t.match(await llc(['--version']), { status: 0, stdout: /^gcn-llc \(llgcn\) \d/ });
-  t.match(await llc(['--print-after=lower', '--time-passes']), { status: 0, stderr: /after lower: k\n[^]*% +select\n/ });
+  t.match(await llc(['--print-after=lower', '--time-passes']), {
+    status: 0,
+    stderr: /after lower: k\n[^]*% +select\n/,
+  });
 });
 
 t.test('input that is not text is named', async (t) => {
   t.match(await llc([], Buffer.from([0x42, 0x43, 0xc0, 0xde])), { status: 1, stderr: /llvm-dis/ });
   t.match(await llc([], Buffer.from(`\ufeff${GOOD}`, 'utf16le')), { status: 1, stderr: /UTF-16/ });
-  t.match(await llc(['missing.ll']), { status: 1, stderr: 'missing.ll: error: cannot read: no such file or directory\n' });
+  t.match(await llc(['missing.ll']), {
+    status: 1,
+    stderr: 'missing.ll: error: cannot read: no such file or directory\n',
+  });
 });
 
 t.test('an output file is whole or untouched', async (t) => {
@@ -45,7 +69,9 @@ t.test('an output file is whole or untouched', async (t) => {
   t.match(await llc(['good.ll', '-o', './good.ll'], '', folder), { status: 1, stderr: /overwrite the input/ });
   t.match(await llc(['good.ll', '-o', 'no/such.s'], '', folder), { status: 1, stderr: /cannot write/ });
   t.equal((await llc(['good.ll'], '', folder)).status, 0);
-  const contents = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
+  const contents = Object.fromEntries(
+    readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
+  );
   t.strictSame(contents, { 'bad.ll': BAD, 'bad.s': 'old', 'good.ll': GOOD, 'good.s': (await llc([])).stdout });
 });
 
@@ -61,7 +87,10 @@ t.test('pipes and threads give the bytes of one process', async (t) => {
   const folder = t.testdir({ 'f.ll': PROGRAM + copies.join('') });
   const { stdout } = await shell('gcn-llc -j1 --mcpu=tonga < f.ll', folder);
   t.match(stdout, 'k399:');
-  t.has(await shell('ll-parse f.ll | ll-legalize | gcn-isel --mcpu=tonga | gcn-ra | gcn-emit', folder), { exitCode: 0, stdout });
+  t.has(await shell('ll-parse f.ll | ll-legalize | gcn-isel --mcpu=tonga | gcn-ra | gcn-emit', folder), {
+    exitCode: 0,
+    stdout,
+  });
   t.has(await shell('gcn-llc -j3 --mcpu=tonga < f.ll', folder), { exitCode: 0, stdout });
   t.has(await shell('ll-parse f.ll | head -c 1', folder), { exitCode: 0, stdout: '{', stderr: '' });
 });
@@ -70,7 +99,10 @@ t.test('a failure is reported once, and every later stage fails', async (t) => {
   const folder = t.testdir({ 'bad.ll': BAD });
   const failed = await shell('ll-parse bad.ll | gcn-isel | gcn-emit; echo ${PIPESTATUS[@]}', folder);
   t.has(failed, { stdout: '1 1 1\n', stderr: BAD_REPORT });
-  t.match(await shell('gcn-isel --mpcu=tonga bad.ll | gcn-emit', folder), { exitCode: 1, stderr: /^[^\n]*'--mcpu'\?\n$/ });
+  t.match(await shell('gcn-isel --mpcu=tonga bad.ll | gcn-emit', folder), {
+    exitCode: 1,
+    stderr: /^[^\n]*'--mcpu'\?\n$/,
+  });
   t.match(await shell('true | gcn-emit', folder), { exitCode: 1, stderr: /the input is empty/ });
 });
 

@@ -8,7 +8,10 @@ import { TEXT_FORMAT } from '../../lib/stream/text.ts';
 import { compile, parse } from '../../pipelines/index.ts';
 import { collect, compileThroughJson } from '../support/streams.js';
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { every: { type: 'string', default: '1' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { every: { type: 'string', default: '1' } },
+});
 const files = positionals.filter((_, index) => index % Number(values.every) === 0);
 const PROCESSORS = ['tahiti', 'tonga', 'gfx900', 'gfx1100'];
 

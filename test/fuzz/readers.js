@@ -6,7 +6,26 @@ import { collect, linesOf } from '../support/streams.js';
 import { Random } from './random.js';
 
 const SAMPLES = ['test/ir/language.ll', 'cmds/build/warm-up.ll'].map((path) => readFileSync(path, 'utf8'));
-const ODD_TOKENS = ['0', '-1', '99999999999999999999', 'i0', '""', '{', '}', '(', ')', '[', '<', '"', '!', '%', '@', '#', '\0', 'é'];
+const ODD_TOKENS = [
+  '0',
+  '-1',
+  '99999999999999999999',
+  'i0',
+  '""',
+  '{',
+  '}',
+  '(',
+  ')',
+  '[',
+  '<',
+  '"',
+  '!',
+  '%',
+  '@',
+  '#',
+  '\0',
+  'é',
+];
 const ODD_JSON = [null, true, -1, 0, 1.5, 2 ** 40, '', '%', 'void', 'i32 0', [], {}, [[]], undefined];
 
 function damagedText(text, random) {
@@ -24,7 +43,10 @@ function damagedStream(lines, random) {
   if (random.chance(0.15)) return lines.with(index, damagedText(lines[index], random));
   const record = JSON.parse(lines[index]);
   const placesIn = (json) =>
-    Object.keys(json).flatMap((key) => [[json, key], ...(json[key] && typeof json[key] === 'object' ? placesIn(json[key]) : [])]);
+    Object.keys(json).flatMap((key) => [
+      [json, key],
+      ...(json[key] && typeof json[key] === 'object' ? placesIn(json[key]) : []),
+    ]);
   const places = placesIn(record);
   const [owner, key] = random.pick(places);
   const [donor, donorKey] = random.pick(random.chance(0.7) ? places.filter((place) => place[1] === key) : places);
@@ -42,7 +64,8 @@ export async function fuzzReaders(count, seed) {
     try {
       await collect((i < count ? parse(input) : fromJsonLines(input)).pipe(toJsonLines()));
     } catch (error) {
-      const isLocated = error instanceof CompileError && error.line > 0 && !/Cannot read|is not a function/.test(error.message);
+      const isLocated =
+        error instanceof CompileError && error.line > 0 && !/Cannot read|is not a function/.test(error.message);
       if (!isLocated) failures.push({ input, error });
     }
   }

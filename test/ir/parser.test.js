@@ -71,7 +71,13 @@ t.test('the index knows what bodies name without parsing them', async (t) => {
     define void @pointed(ptr %f) { call void %f() ret void }
     define void @"in line"() alwaysinline { call void asm "call @hidden", ""() ret void }
     declare void @hidden()`);
-  const facts = functions.map((f) => [f.name, f.references.map(({ name }) => name), f.addressTaken, f.callsIndirectly, f.hasInlineAsm]);
+  const facts = functions.map((f) => [
+    f.name,
+    f.references.map(({ name }) => name),
+    f.addressTaken,
+    f.callsIndirectly,
+    f.hasInlineAsm,
+  ]);
   t.strictSame(facts, [
     ['in line', [], false, false, true],
     ['user', ['in line', 'pointed'], false, false, false],
@@ -87,7 +93,13 @@ t.test('intrinsics are known by name, whatever their type suffixes', async (t) =
   t.equal(intrinsicOf('llvm.amdgcn.rcp.legacy'), undefined);
 });
 
-const inBody = (text) => `define i32 @f(i32 %a, float %x, ptr %p) {\n${text}\n}\ndeclare i32 @llvm.ctlz.i32(i32, i1)\ndeclare i32 @llvm.fabs.i32(i32)`;
+t.test('a call declares an intrinsic that has no declaration', async (t) => {
+  const printed = reprint('define half @f(half %x) {\n%y = call half @llvm.sqrt.f16(half %x)\nret half %y\n}');
+  t.match(printed, 'declare half @llvm.sqrt.f16(half)');
+});
+
+const inBody = (text) =>
+  `define i32 @f(i32 %a, float %x, ptr %p) {\n${text}\n}\ndeclare i32 @llvm.ctlz.i32(i32, i1)\ndeclare i32 @llvm.fabs.i32(i32)`;
 
 // prettier-ignore
 const FAULTS = [
@@ -136,11 +148,19 @@ t.test('targets', async (t) => {
   t.has(targetOf({ mtriple: 'amdgcn-amdhsa' }), { triple: 'amdgcn-unknown-amdhsa' });
   t.has(targetOf({ mcpu: 'tonga', mattr: '-flat-for-global' }), { flatForGlobal: false });
   t.has(targetOf({ mcpu: 'gfx906:xnack-' }), { xnack: 'off', sramEcc: 'any' });
-  t.has(targetOf({}, '"target-cpu"="gfx1100" "target-features"="+dpp,+wavefrontsize64"'), { name: 'gfx1100', waveSize: 64 });
+  t.has(targetOf({}, '"target-cpu"="gfx1100" "target-features"="+dpp,+wavefrontsize64"'), {
+    name: 'gfx1100',
+    waveSize: 64,
+  });
   t.has(targetOf({ mcpu: 'gfx802' }, '"target-cpu"="tonga"'), { name: 'gfx802' });
   t.has(targetOf({ mcpu: 'fiji', retarget: true }, '"target-cpu"="gfx942"'), { name: 'fiji' });
-  t.has(targetOf({ denormalFpMath: 'preserve-sign' }, '"denormal-fp-math-f32"="ieee,ieee"'), { f32Denormals: true, f64Denormals: false });
-  t.has(targetOf({ enableUnsafeFpMath: true, enableNoNansFpMath: true }, '"unsafe-fp-math"="false"'), { fastMath: Flag.NoNaNs });
+  t.has(targetOf({ denormalFpMath: 'preserve-sign' }, '"denormal-fp-math-f32"="ieee,ieee"'), {
+    f32Denormals: true,
+    f64Denormals: false,
+  });
+  t.has(targetOf({ enableUnsafeFpMath: true, enableNoNansFpMath: true }, '"unsafe-fp-math"="false"'), {
+    fastMath: Flag.NoNaNs,
+  });
   t.has(targetOf({}, '!reqd_work_group_size !{i32 8, i32 4, i32 1}'), { maxWorkgroupSize: 32 });
 
   t.throws(() => targetOf({ mcpu: 'tongo' }), /did you mean 'tonga'/);

@@ -5,7 +5,17 @@ import t from 'tap';
 import { serialize } from '../../lib/stages/serialize.ts';
 import { TEXT_FORMAT } from '../../lib/stream/text.ts';
 import { gather } from '../../pipelines/compile.ts';
-import { compile, CompileError, emit, fromJsonLines, InternalError, legalize, Op, parse, select } from '../../pipelines/index.ts';
+import {
+  compile,
+  CompileError,
+  emit,
+  fromJsonLines,
+  InternalError,
+  legalize,
+  Op,
+  parse,
+  select,
+} from '../../pipelines/index.ts';
 import { fuzzReaders } from '../fuzz/readers.js';
 import { collect, compileThroughJson, linesOf } from '../support/streams.js';
 
@@ -26,7 +36,8 @@ t.test('a parsed stream holds the whole module, and fits its schema', async (t) 
   t.equal(await textOf(fromJsonLines(lines)), await textOf(parse(LANGUAGE)));
   t.strictSame(await linesOf(fromJsonLines(lines)), lines);
   const fits = new Ajv().compile(JSON.parse(readFileSync('docs/parsed.schema.json', 'utf8')));
-  for (const line of [...lines, ...(await linesOf(parse(PROGRAM)))]) t.ok(fits(JSON.parse(line)), 'fits', fits.errors ?? {});
+  for (const line of [...lines, ...(await linesOf(parse(PROGRAM)))])
+    t.ok(fits(JSON.parse(line)), 'fits', fits.errors ?? {});
 });
 
 t.test('a stored stream of format 1 still opens whole', async (t) => {
@@ -79,7 +90,11 @@ t.test('the library', async (t) => {
   const rewrite = (change) => tap(({ func }) => func?.blocks[0].body.forEach(change));
   const toAdd = rewrite((value) => value.op === Op.Mul && (value.op = Op.Add));
   t.equal((await gather(parse(SMALL).pipe(toAdd, emit()))).output, (await compile(SMALL.replace('mul', 'add'))).output);
-  const broken = parse(SMALL).pipe(legalize(), rewrite((value) => (value.args = undefined)), emit());
+  const broken = parse(SMALL).pipe(
+    legalize(),
+    rewrite((value) => (value.args = undefined)),
+    emit(),
+  );
   const error = await gather(broken).catch((thrown) => thrown);
   t.type(error, InternalError);
   t.has(error, { pass: 'select', functionName: 'k' });

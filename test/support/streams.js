@@ -1,6 +1,15 @@
 import { lastValueFrom, toArray } from 'rxjs';
 import { gather } from '../../pipelines/compile.ts';
-import { allocate, emit, fromJsonLines, legalize, parse, select, simplify, toJsonLines } from '../../pipelines/index.ts';
+import {
+  allocate,
+  emit,
+  fromJsonLines,
+  legalize,
+  parse,
+  select,
+  simplify,
+  toJsonLines,
+} from '../../pipelines/index.ts';
 
 export const collect = (observable) => lastValueFrom(observable.pipe(toArray()));
 

@@ -81,7 +81,8 @@ function parseBlock(p: Parser, func: Func, phiSources: Block[][]): void {
       p.expect(Token.Equals);
     }
     const value = p.keyword.op === Op.Phi ? parsePhi(p, phiSources) : parseInstruction(p, block, at);
-    if (p.token === Token.MetadataName || (p.token === Token.Comma && p.accept(Token.Comma))) parseAttachments(p, value);
+    if (p.token === Token.MetadataName || (p.token === Token.Comma && p.accept(Token.Comma)))
+      parseAttachments(p, value);
     value.at = at;
     if (value.type !== VOID) locals.define(name, value);
     else if (name !== undefined) throw errorAt(at, 'this instruction has no result to name');

@@ -1,8 +1,9 @@
 import { errorAt } from '../../stream/diagnostic.ts';
 import { callDetail } from '../calls.ts';
-import { type AttributeSet, type Global, NO_ATTRIBUTES, textAttribute } from '../module.ts';
+import { intrinsicOf } from '../intrinsics.ts';
+import { type AttributeSet, Global, NO_ATTRIBUTES, textAttribute } from '../module.ts';
 import { Op } from '../ops.ts';
-import { functionType, METADATA, pointerType, type Type, TypeKind } from '../types.ts';
+import { AddressSpace, functionType, METADATA, pointerType, type Type, TypeKind, VOID } from '../types.ts';
 import { detailOf, NO_VALUES, Value } from '../values.ts';
 import { parseAttributes, parseConvention, parseFunctionAttributes, withGroups } from './attributes.ts';
 import { parseFlags } from './expressions.ts';
@@ -38,6 +39,7 @@ export function parseCall(p: Parser): Value {
   if (p.accept(Token.OpenBracket)) p.list(Token.CloseBracket, skipBundle);
 
   const type = written.kind === TypeKind.Function ? written : inferredType(written, args, global);
+  if (global?.type === VOID) global.type = type;
   const call = new Value(Op.Call, type.element, args);
   call.flags = flags;
   if (global?.intrinsic !== undefined && type === global.type && !type.variadic) {
@@ -49,15 +51,32 @@ export function parseCall(p: Parser): Value {
   }
   args.push(callee);
   const range = result.size > 0 ? textAttribute(result, 'range') : undefined;
-  if (range) setRange(call, range.replace(/^\s*\S+/, '').split(',').map(Number));
+  if (range)
+    setRange(
+      call,
+      range
+        .replace(/^\s*\S+/, '')
+        .split(',')
+        .map(Number),
+    );
   return call;
 }
 
 function parseCallee(p: Parser, pointer: Type): Value {
   if (p.token !== Token.Global) return parseValue(p, pointer);
-  const global = p.globalNamed(p.globalName(), p.position());
+  const name = p.globalName();
+  const global = p.module.globals.get(name) ?? declareIntrinsic(p, name);
   p.next();
   return p.addressOf(global);
+}
+
+/** From LLVM 21 on, an intrinsic's first call declares it. Its type stays `void` until the arguments are read. */
+function declareIntrinsic(p: Parser, name: string): Global {
+  if (!name.startsWith('llvm.')) return p.globalNamed(name, p.position());
+  const global = new Global('function', name, VOID, AddressSpace.Flat);
+  global.intrinsic = intrinsicOf(name);
+  p.module.globals.set(name, global);
+  return global;
 }
 
 function inferredType(result: Type, args: readonly Value[], callee: Global | undefined): Type {

@@ -6,7 +6,7 @@ import { noteInitializer, noteReference } from '../references.ts';
 import { LINKAGES, spellName, VISIBILITIES, wordsOf } from '../spelling.ts';
 import { functionType, type Type, TypeKind } from '../types.ts';
 import { parseAlignment, parseAttributes, parseConvention, parseFunctionAttributes, withGroups } from './attributes.ts';
-import type { Definition } from './body.ts';
+import { type Definition, parseBody } from './body.ts';
 import { parseConstantExpression } from './expressions.ts';
 import type { LocalName } from './locals.ts';
 import { parseNodeAt, skipNode } from './metadata.ts';
@@ -175,11 +175,14 @@ export function parseFunction(p: Parser, at: Position, definitions: Map<Global, 
   global.defined = true;
   const place = p.bookmark();
   const mentions = skimBody(p);
-  definitions.set(global, { parameterNames: parameters.names, place, end: mentions.end });
+  const definition = { parameterNames: parameters.names, place, end: mentions.end };
+  definitions.set(global, definition);
   global.callsIndirectly = mentions.callsIndirectly;
   global.hasInlineAsm = mentions.hasInlineAsm;
   p.deferred?.push(() => {
     for (const [mentioned, addressTaken] of mentions.names) {
+      // Only its call gives the type of an intrinsic that has no declaration.
+      if (mentioned.startsWith('llvm.') && !p.module.globals.has(mentioned)) parseBody(p, global, definition);
       // An unknown name is reported with its place when the body is parsed.
       const other = p.module.globals.get(mentioned);
       if (other) noteReference(global, other, addressTaken);

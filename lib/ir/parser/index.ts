@@ -35,7 +35,7 @@ export function parseModule(text: string): ParsedModule {
   const typePlaces = new Map<string, Position>();
   const deferred = (p.deferred = new Array<() => void>());
   const lineStarts = new Map<number, number>();
-  for (p.open(text); p.token !== Token.End; ) {
+  for (p.open(text); p.token !== Token.End;) {
     if (p.token !== Token.MetadataNumber) lineStarts.set(p.line, p.lineStart);
     parseEntity(p, definitions, typePlaces);
   }
@@ -54,7 +54,7 @@ export function parseModule(text: string): ParsedModule {
     parseBody: (global) => parseBody(p, global, definitionOf(global)),
     excerptOf(global) {
       const line = lineOf(global.at);
-      const start = lineStarts.get(line) ?? 0;
+      const start = lineStarts.get(line) ?? p.text.length;
       const end = definitions.get(global)?.end;
       return { line, text: end === undefined ? lineAt(p.text, start) : p.text.slice(start, end) };
     },

@@ -53,7 +53,24 @@ for (const word of COMMON_WORDS) keyword(word);
 for (let op = Op.Ret; op <= Op.Call; op++) keyword(OP_NAMES[op]).op = op;
 for (const word of wordsOf(FOREIGN_INSTRUCTIONS)) keyword(word).op = Op.Foreign;
 keyword('ptrtoaddr').op = Op.PtrToInt;
-for (const type of [VOID, I1, I8, I16, I32, I64, F16, BF16, F32, F64, F80, F128, DOUBLE_DOUBLE, LABEL, METADATA, TOKEN]) {
+for (const type of [
+  VOID,
+  I1,
+  I8,
+  I16,
+  I32,
+  I64,
+  F16,
+  BF16,
+  F32,
+  F64,
+  F80,
+  F128,
+  DOUBLE_DOUBLE,
+  LABEL,
+  METADATA,
+  TOKEN,
+]) {
   keyword(type.text).type = type;
 }
 for (const [word, bits] of FLAG_WORDS) keyword(word).flags = bits & ~NOT_IN_TEXT;

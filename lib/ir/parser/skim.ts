@@ -10,7 +10,7 @@ export function skipGroup(p: Parser): number {
   if (p.token !== Token.OpenParen && p.token !== Token.OpenBrace) throw p.expected("'(' or '{'");
   const { text } = p;
   GROUP_LANDMARK.lastIndex = p.end;
-  for (let depth = 1; depth > 0; ) {
+  for (let depth = 1; depth > 0;) {
     const found = GROUP_LANDMARK.exec(text)?.[0];
     if (found === undefined) throw p.error(`this '${p.spelling()}' is never closed`);
     if (found === '(' || found === '{') depth++;
@@ -42,7 +42,7 @@ export function skimBody(p: Parser): Mentions {
   let unexplainedCalls = 0;
   let at = p.end;
   const after = (close: string): number => (text.indexOf(close, at) + 1 || text.length) + close.length - 1;
-  for (let depth = 1; depth > 0; ) {
+  for (let depth = 1; depth > 0;) {
     BODY_LANDMARK.lastIndex = at;
     if (!BODY_LANDMARK.test(text)) throw p.error("this function has no closing '}'");
     at = BODY_LANDMARK.lastIndex;

@@ -66,7 +66,8 @@ export function parseForeign(p: Parser, name: string, block: Block, at: Position
   } else if (name === 'landingpad') {
     value.type = parseValueType(p);
     text = value.type.text + (p.acceptWord('cleanup') ? ' cleanup' : '');
-    for (let { word } = p; p.acceptWord('catch') || p.acceptWord('filter'); { word } = p) text += ` ${word} ${operand()}`;
+    for (let { word } = p; p.acceptWord('catch') || p.acceptWord('filter'); { word } = p)
+      text += ` ${word} ${operand()}`;
   } else if (name === 'invoke') {
     const { type, args, detail } = parseCall(p);
     value.type = type;

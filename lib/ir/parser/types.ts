@@ -28,7 +28,9 @@ export function parseType(p: Parser): Type {
 export function parseAddressSpace(p: Parser): AddressSpace {
   if (!p.acceptWord('addrspace')) return AddressSpace.Flat;
   p.expect(Token.OpenParen);
-  const space = p.is(Token.String) ? LETTERED_SPACES.get(p.string()) : p.unsigned('an address space', MAX_ADDRESS_SPACE);
+  const space = p.is(Token.String)
+    ? LETTERED_SPACES.get(p.string())
+    : p.unsigned('an address space', MAX_ADDRESS_SPACE);
   if (space === undefined) throw p.error('a named address space is "A", "G" or "P"');
   p.expect(Token.CloseParen);
   return space;
@@ -36,7 +38,7 @@ export function parseAddressSpace(p: Parser): AddressSpace {
 
 /** Typed pointers and function types. */
 function parseSuffixes(p: Parser, base: Type): Type {
-  for (let type = base; ; ) {
+  for (let type = base; ;) {
     if (p.is(Token.OpenParen)) {
       if (type.kind === TypeKind.Function) throw p.error('a function cannot return a function');
       type = parseParameterTypes(p, type);

@@ -41,7 +41,8 @@ const printPlacement = ({ section, alignment }: Global): string[] => [
 /** Up to the body's opening brace. A definition's `parameters` are given, with their types and names. */
 export function printHeader(global: Global, parameters?: readonly string[]): string {
   const { type, attributes, personality } = global;
-  const list = parameters ?? type.fields.map((field, i) => joinWords(field.text, printAttributes(attributes.parameters[i])));
+  const list =
+    parameters ?? type.fields.map((field, i) => joinWords(field.text, printAttributes(attributes.parameters[i])));
   return joinWords(
     parameters ? 'define' : 'declare',
     (parameters || !global.defined) && printPrefix(global),
@@ -93,7 +94,9 @@ export function printModuleHead(module: Module): string {
     globals.filter((global) => global.kind === 'function' && !global.defined).map((global) => printHeader(global)),
     printNamedMetadata(module),
   ];
-  return sections.map((lines) => lines.filter(Boolean).join('\n')).reduce((text, section) => (section ? `${text}${section}\n\n` : text), '');
+  return sections
+    .map((lines) => lines.filter(Boolean).join('\n'))
+    .reduce((text, section) => (section ? `${text}${section}\n\n` : text), '');
 }
 
 function printNamedMetadata(module: Module): string[] {

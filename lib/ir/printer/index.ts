@@ -15,7 +15,9 @@ export function printFunction(func: Func, legal = hasLegalParameters(func)): str
   const parameters = func.parameters.map((parameter, i) => {
     const { text } = parameter.type;
     const name = names.ofValue(parameter);
-    return legal ? `${text} ${name} in ${printRegister(parameter.imm)}` : joinWords(text, printAttributes(attributes.parameters[i]), name);
+    return legal
+      ? `${text} ${name} in ${printRegister(parameter.imm)}`
+      : joinWords(text, printAttributes(attributes.parameters[i]), name);
   });
   const blocks = func.blocks.map((block) => {
     const lines = [...block.phis, ...block.body].map((value) => `  ${printer.print(value, block)}\n`);

@@ -1,5 +1,13 @@
 // Parsed and simplified IR print as LLVM writes it. Legal IR keeps that look, and adds what LLVM has no words for.
-import { atomicOperationOf, failureOrderingOf, narrowBytesOf, orderingOf, ordersOneSpace, scopeOf, spaceOf } from '../access.ts';
+import {
+  atomicOperationOf,
+  failureOrderingOf,
+  narrowBytesOf,
+  orderingOf,
+  ordersOneSpace,
+  scopeOf,
+  spaceOf,
+} from '../access.ts';
 import { float } from '../constants.ts';
 import { Flag } from '../flags.ts';
 import { calleeOf } from '../function.ts';

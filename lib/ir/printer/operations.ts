@@ -23,7 +23,9 @@ export const predicateOf = ({ op, imm }: Value): string | undefined =>
 export function printOperation(value: Value, operand: OperandPrinter, asConstant: boolean): string {
   const { op, args, detail } = value;
   const typedOnce = !asConstant && op <= Op.FCmp;
-  const parts = args.map((arg, i) => (i > 0 && typedOnce && arg.type === args[0].type ? '' : `${arg.type.text} `) + operand(arg));
+  const parts = args.map(
+    (arg, i) => (i > 0 && typedOnce && arg.type === args[0].type ? '' : `${arg.type.text} `) + operand(arg),
+  );
   if (op === Op.GetElementPtr) parts.unshift(detail?.type?.text ?? '');
   else if (op === Op.ShuffleVector) {
     const mask = (detail?.indices ?? []).map((index) => `i32 ${index < 0 ? 'poison' : index}`);

@@ -52,7 +52,8 @@ export function verifyStructure(func: Func, check: InstructionCheck): void {
       for (let k = 0; reachable && k < args.length; k++) {
         const home = args[k].block;
         if (home === undefined) continue;
-        if (home === block ? seen[args[k].id] === 0 : !dominators?.dominates(home, block)) throw undominated(value, args[k]);
+        if (home === block ? seen[args[k].id] === 0 : !dominators?.dominates(home, block))
+          throw undominated(value, args[k]);
       }
       seen[value.id] = 1;
       if (value.op > Op.Unreachable) check(value, func);
@@ -75,14 +76,16 @@ function checkTerminator({ terminator, successors }: Block): void {
   if (successors.length !== targets || (op === Op.Br && targets > 2) || (op === Op.Switch && targets === 0)) {
     throw errorAt(at, `${OP_NAMES[op]} cannot have ${args.length} operands and ${successors.length} targets`);
   }
-  if (op === Op.Br && targets === 2 && args[0].type !== I1) throw errorAt(at, 'the condition of a branch must be an i1');
+  if (op === Op.Br && targets === 2 && args[0].type !== I1)
+    throw errorAt(at, 'the condition of a branch must be an i1');
   if (op !== Op.Switch) return;
   const { type } = args[0];
   if (type.kind !== TypeKind.Integer) throw errorAt(at, `switch needs an integer, not ${type.text}`);
   const cases = new Set<number | string>();
   for (let i = 1; i < args.length; i++) {
     const { imm, aux, detail } = args[i];
-    if (args[i].op !== Op.Constant || args[i].type !== type) throw errorAt(at, `each case must be a constant ${type.text}`);
+    if (args[i].op !== Op.Constant || args[i].type !== type)
+      throw errorAt(at, `each case must be a constant ${type.text}`);
     if (cases.add(type.bits > 32 ? `${imm} ${aux} ${detail?.words?.join()}` : imm).size < i) {
       throw errorAt(at, 'this switch has two cases with the same value');
     }

@@ -15,7 +15,8 @@ const kindOf = (type: Type): TypeKind => (type.kind === Vector ? type.element.ki
 export function checkOperation(value: Value): void {
   const { op, type, args } = value;
   // The commonest case by far, tested without a call.
-  if (op <= Op.Xor && args.length === 2 && type.kind === Integer && args[0].type === type && args[1].type === type) return;
+  if (op <= Op.Xor && args.length === 2 && type.kind === Integer && args[0].type === type && args[1].type === type)
+    return;
   if (op <= Op.InsertValue ? !fitsOperation(value) : !fitsMemoryOperation(value)) {
     const operands = args.map((operand) => operand.type.text).join(', ') || 'nothing';
     const result = type === VOID ? '' : ` and give ${type.text}`;
@@ -43,7 +44,8 @@ function fitsOperation(value: Value): boolean {
     case Op.InsertElement:
       return first.kind === Vector && type === first && args[1].type === first.element && last.kind === Integer;
     case Op.ShuffleVector:
-      if (first.kind !== Vector || first !== last || type.kind !== Vector || type.element !== first.element) return false;
+      if (first.kind !== Vector || first !== last || type.kind !== Vector || type.element !== first.element)
+        return false;
       if (indices?.length !== type.count) return false;
       for (let i = 0; i < indices.length; i++) {
         if (indices[i] < -1 || indices[i] >= 2 * first.count) throw errorAt(value.at, 'this mask is out of range');
@@ -130,7 +132,8 @@ function checkAtomic(value: Value, type: Type): void {
   let ordered = ordering >= Ordering.Monotonic;
   if (op === Op.Load) ordered = reads(ordering);
   else if (op === Op.Store) ordered = ordering !== Ordering.Acquire && ordering !== Ordering.AcquireRelease;
-  else if (op === Op.CmpXchg) ordered &&= failureOrderingOf(value) >= Ordering.Monotonic && reads(failureOrderingOf(value));
+  else if (op === Op.CmpXchg)
+    ordered &&= failureOrderingOf(value) >= Ordering.Monotonic && reads(failureOrderingOf(value));
   if (!ordered) throw errorAt(value.at, `${OP_NAMES[op]} cannot have this ordering`);
 
   let fits = type.bits >= 8 && (type.bits & (type.bits - 1)) === 0;

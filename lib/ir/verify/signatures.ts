@@ -90,7 +90,14 @@ const ROWS: readonly (readonly [signature: string, ...ops: Op[]])[] = [
 ];
 
 const { Integer, Float, Pointer } = TypeKind;
-const KINDS: Record<string, TypeKind | undefined> = { I: Integer, J: Integer, F: Float, G: Float, P: Pointer, Q: Pointer };
+const KINDS: Record<string, TypeKind | undefined> = {
+  I: Integer,
+  J: Integer,
+  F: Float,
+  G: Float,
+  P: Pointer,
+  Q: Pointer,
+};
 
 /** The indices of the parameters that must be constants, or undefined if the declaration does not fit `op`. */
 export function immediatesOf(op: Op, { type }: Global): number[] | undefined {

@@ -10,7 +10,9 @@ const NOTHING: readonly unknown[] = [];
 export const INSTRUCTION_COLUMN = 3;
 
 export const wrong = (field: string, expected: string, json: unknown): InputError =>
-  new InputError(`"${field}" must be ${expected}, not ${json === undefined ? 'missing' : JSON.stringify(json).slice(0, 60)}`);
+  new InputError(
+    `"${field}" must be ${expected}, not ${json === undefined ? 'missing' : JSON.stringify(json).slice(0, 60)}`,
+  );
 
 export const isObject = (json: unknown): json is JsonObject =>
   typeof json === 'object' && json !== null && !Array.isArray(json);

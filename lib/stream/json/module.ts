@@ -13,13 +13,33 @@ import { InputError, lineOf } from '../diagnostic.ts';
 import { type ModuleRecord, STAGES } from '../records.ts';
 import { type Excerpt, lineAt, Source } from '../source.ts';
 import { VERSION } from '../version.ts';
-import { booleanIn, choiceIn, integerIn, type JsonObject, listIn, objectIn, positionIn, positionToJson, stringIn, wrong } from './fields.ts';
+import {
+  booleanIn,
+  choiceIn,
+  integerIn,
+  type JsonObject,
+  listIn,
+  objectIn,
+  positionIn,
+  positionToJson,
+  stringIn,
+  wrong,
+} from './fields.ts';
 import { attributesToJson, constantToJson, type Spellings } from './spelled.ts';
 
 /** The version of the `parsed` format. A change that old streams do not fit needs a new one, and a migration. */
 const FORMAT = 1;
 const KINDS = ['variable', 'function', 'alias'] as const;
-const SWITCHES = ['defined', 'dsoLocal', 'constant', 'externallyInitialized', 'threadLocal', 'addressTaken', 'callsIndirectly', 'hasInlineAsm'] as const;
+const SWITCHES = [
+  'defined',
+  'dsoLocal',
+  'constant',
+  'externallyInitialized',
+  'threadLocal',
+  'addressTaken',
+  'callsIndirectly',
+  'hasInlineAsm',
+] as const;
 const MAX_SOURCE_COLUMNS = 200;
 
 const objectOrNothing = (entries: Iterable<readonly [string, unknown]>): object | undefined => {
@@ -76,13 +96,16 @@ export function moduleFromJson(json: JsonObject, spellings: Spellings): ModuleRe
   const stage = STAGES[choiceIn(json.stage, 'stage', STAGES)];
   if (stage !== 'parsed' && json.release !== VERSION) {
     const release = stringIn(json.release, 'release');
-    throw new InputError(`release ${release} wrote this ${stage} stream, and this is ${VERSION}; only parsed streams carry over`);
+    throw new InputError(
+      `release ${release} wrote this ${stage} stream, and this is ${VERSION}; only parsed streams carry over`,
+    );
   }
   const { module } = spellings.parser;
   module.sourceName = stringIn(json.sourceName ?? '', 'sourceName');
   module.triple = stringIn(json.triple ?? '', 'triple');
   for (const line of listIn(json.assembly, 'assembly')) module.assembly.push(stringIn(line, 'assembly'));
-  for (const [name, nodes] of entriesIn(json.metadata, 'metadata')) module.metadata.set(name, listIn(nodes, name).map(nodeIn));
+  for (const [name, nodes] of entriesIn(json.metadata, 'metadata'))
+    module.metadata.set(name, listIn(nodes, name).map(nodeIn));
   readTypes(json.types, spellings);
 
   const source = new Source(stringIn(json.file ?? '<stdin>', 'file'));
@@ -100,7 +123,14 @@ export function moduleFromJson(json: JsonObject, spellings: Spellings): ModuleRe
   const target = objectIn(json.target ?? {}, 'target');
   const unknown = Object.keys(target).find((name) => !Object.hasOwn(TARGET_OPTION_TYPES, name));
   if (unknown !== undefined) throw new InputError(`"target" has no option "${unknown}"`);
-  return { record: 'module', stage, module, source, options: pickTargetOptions(target), excerptOf: (global) => excerpts.get(global) };
+  return {
+    record: 'module',
+    stage,
+    module,
+    source,
+    options: pickTargetOptions(target),
+    excerptOf: (global) => excerpts.get(global),
+  };
 }
 
 const entriesIn = (json: unknown, field: string): [string, unknown][] => Object.entries(objectIn(json ?? {}, field));
@@ -131,7 +161,10 @@ function declareGlobal(json: JsonObject, module: Module, spellings: Spellings): 
   const name = stringIn(json.name, 'name');
   const type = spellings.type(json.type, 'type');
   if (module.globals.has(name)) throw new InputError(`two globals are named "${name}"`);
-  if (type.kind === TypeKind.Void || (kind !== 'alias' && (kind === 'function') !== (type.kind === TypeKind.Function))) {
+  if (
+    type.kind === TypeKind.Void ||
+    (kind !== 'alias' && (kind === 'function') !== (type.kind === TypeKind.Function))
+  ) {
     throw new InputError(`the ${kind} "${name}" cannot have the type ${type.text}`);
   }
   const global = new Global(kind, name, type, integerIn(json.space, 'space', 0));
@@ -156,7 +189,8 @@ function completeGlobal(global: Global, json: JsonObject, module: Module, spelli
     if (json.personality !== undefined) global.personality = spellings.constant(json.personality, 'personality');
     global.references = listIn(json.references, 'references').map((name) => {
       const other = module.globals.get(stringIn(name, 'references'));
-      if (!other) throw new InputError(`"${global.name}" refers to ${JSON.stringify(name)}, which is not among the globals`);
+      if (!other)
+        throw new InputError(`"${global.name}" refers to ${JSON.stringify(name)}, which is not among the globals`);
       return other;
     });
     return;

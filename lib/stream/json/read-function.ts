@@ -7,12 +7,30 @@ import type { Global } from '../../ir/module.ts';
 import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
 import { orderPhiOperands } from '../../ir/phis.ts';
-import { ATOMIC_OPERATIONS, FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES, ORDERINGS, SYNC_SCOPES, unescapeText } from '../../ir/spelling.ts';
+import {
+  ATOMIC_OPERATIONS,
+  FLAG_WORDS,
+  FLOAT_PREDICATES,
+  INT_PREDICATES,
+  ORDERINGS,
+  SYNC_SCOPES,
+  unescapeText,
+} from '../../ir/spelling.ts';
 import { TypeKind, VOID } from '../../ir/types.ts';
 import { type Block, Detail, NO_VALUES, type Value } from '../../ir/values.ts';
 import { errorAt, InputError } from '../diagnostic.ts';
 import { suggestion } from '../nearest.ts';
-import { choiceIn, INSTRUCTION_COLUMN, integerIn, type JsonObject, listIn, objectIn, positionIn, stringIn, wrong } from './fields.ts';
+import {
+  choiceIn,
+  INSTRUCTION_COLUMN,
+  integerIn,
+  type JsonObject,
+  listIn,
+  objectIn,
+  positionIn,
+  stringIn,
+  wrong,
+} from './fields.ts';
 import type { Spellings } from './spelled.ts';
 
 const OPS = new Map<unknown, Op>(OP_NAMES.map((name, op) => [name, op]));
@@ -46,9 +64,14 @@ export class FunctionReader {
 
   read(json: JsonObject): Func {
     const { func } = this;
-    func.parameters = listIn(json.parameters, 'parameters').map((parameter, i) => this.parameter(objectIn(parameter, 'parameters'), i));
+    func.parameters = listIn(json.parameters, 'parameters').map((parameter, i) =>
+      this.parameter(objectIn(parameter, 'parameters'), i),
+    );
     const { fields } = func.global.type;
-    if (!this.isLegal && (fields.length !== func.parameters.length || func.parameters.some(({ type }, i) => type !== fields[i]))) {
+    if (
+      !this.isLegal &&
+      (fields.length !== func.parameters.length || func.parameters.some(({ type }, i) => type !== fields[i]))
+    ) {
       throw new InputError(`the parameters do not fit the type ${func.global.type.text}`);
     }
     const blocks = listIn(json.blocks, 'blocks').map((block) => objectIn(block, 'blocks'));
@@ -134,7 +157,11 @@ export class FunctionReader {
     for (let i = 0; i < given.length; i++) args.push(this.operand(given[i], uses));
     if (json.flags !== undefined) value.flags = flagsIn(json.flags);
     if (op === Op.ICmp || op === Op.FCmp) {
-      value.imm = choiceIn(stringIn(json.predicate, 'predicate'), 'predicate', op === Op.ICmp ? INT_PREDICATES : FLOAT_PREDICATES);
+      value.imm = choiceIn(
+        stringIn(json.predicate, 'predicate'),
+        'predicate',
+        op === Op.ICmp ? INT_PREDICATES : FLOAT_PREDICATES,
+      );
     } else if (op >= Op.Alloca && op <= Op.Fence) this.access(value, json);
     else if (this.isLegal) {
       value.imm = integerIn(json.imm, 'imm');
@@ -152,7 +179,8 @@ export class FunctionReader {
       failureOrdering: choiceIn(json.failureOrdering, 'failureOrdering', ORDERINGS),
       scope: scope >> 1,
       oneSpace: scope % 2 === 1,
-      operation: value.op === Op.AtomicRmw ? choiceIn(stringIn(json.operation, 'operation'), 'operation', ATOMIC_OPERATIONS) : 0,
+      operation:
+        value.op === Op.AtomicRmw ? choiceIn(stringIn(json.operation, 'operation'), 'operation', ATOMIC_OPERATIONS) : 0,
       space: this.isLegal ? integerIn(json.space, 'space', 0, 15) : 0,
       narrowBytes: this.isLegal ? integerIn(json.bytes, 'bytes', 0, 2) : 0,
     });
@@ -169,8 +197,14 @@ export class FunctionReader {
       if (!detail) this.plainCalls.set(global, (detail = callDetail(global.type, global, global.type.fields.length)));
       return detail;
     }
-    const type = json.signature === undefined ? (global?.type ?? VOID) : this.spellings.type(json.signature, 'signature');
-    return callDetail(type, global, count, this.spellings.attributes(json.attributes, Math.max(count, type.fields.length)));
+    const type =
+      json.signature === undefined ? (global?.type ?? VOID) : this.spellings.type(json.signature, 'signature');
+    return callDetail(
+      type,
+      global,
+      count,
+      this.spellings.attributes(json.attributes, Math.max(count, type.fields.length)),
+    );
   }
 
   private detail(json: JsonObject, ofCall: Detail | undefined): Detail | undefined {
@@ -193,12 +227,14 @@ export class FunctionReader {
       const ordered = listIn(order, 'predecessors').map((name) => this.blocks.get(name) ?? block);
       const sorted = ordered.toSorted((a, b) => a.id - b.id);
       const { predecessors } = block;
-      if (sorted.length === predecessors.length && sorted.every((other, i) => other === predecessors[i])) block.predecessors = ordered;
+      if (sorted.length === predecessors.length && sorted.every((other, i) => other === predecessors[i]))
+        block.predecessors = ordered;
     }
     for (let i = 0; i < block.phis.length; i++) {
       const phi = block.phis[i];
       const sources = listIn(list[i].from, 'from').map((name) => this.block(name));
-      if (sources.length !== phi.args.length) throw errorAt(phi.at, 'a phi needs one block in "from" for each of its "args"');
+      if (sources.length !== phi.args.length)
+        throw errorAt(phi.at, 'a phi needs one block in "from" for each of its "args"');
       orderPhiOperands(phi, sources, block.predecessors);
     }
   }

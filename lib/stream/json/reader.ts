@@ -7,7 +7,15 @@ import { targetFor } from '../../target/resolve.ts';
 import type { Destination } from '../backend.ts';
 import { InputError } from '../diagnostic.ts';
 import { CompileError, messageOf, UpstreamError } from '../errors.ts';
-import { destinationOf, END, type FunctionRecord, isAfter, type ModuleRecord, type Stage, type StreamRecord } from '../records.ts';
+import {
+  destinationOf,
+  END,
+  type FunctionRecord,
+  isAfter,
+  type ModuleRecord,
+  type Stage,
+  type StreamRecord,
+} from '../records.ts';
 import { excerptIn, integerIn, isObject, type JsonObject, stringIn, wrong } from './fields.ts';
 import { moduleFromJson } from './module.ts';
 import { FunctionReader } from './read-function.ts';
@@ -27,7 +35,8 @@ export function* readRecords(lines: Iterable<string>, options: ReaderOptions): G
   const reader = new RecordReader(options);
   let number = 0;
   let last = { number: 1, text: '' };
-  const fault = (message: string, column = 1) => new CompileError(message, options.file, last.number, column, last.text);
+  const fault = (message: string, column = 1) =>
+    new CompileError(message, options.file, last.number, column, last.text);
   for (const text of lines) {
     number++;
     if (!/\S/.test(text)) continue;
@@ -38,7 +47,8 @@ export function* readRecords(lines: Iterable<string>, options: ReaderOptions): G
     } catch (error) {
       const position = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
       if (text.trim() === '{') throw fault('a stream has one record on each line; give jq the flag -c');
-      if (position < text.length && !/end of/.test(messageOf(error))) throw fault('this line is not JSON', position + 1);
+      if (position < text.length && !/end of/.test(messageOf(error)))
+        throw fault('this line is not JSON', position + 1);
       throw fault('the stream is cut off inside a record', text.length + 1);
     }
     let record: StreamRecord;
@@ -67,7 +77,12 @@ class RecordReader {
     if (!isObject(json)) throw new InputError('a record is a JSON object');
     if (json.record === 'error') {
       const file = stringIn(json.file ?? this.options.file, 'file');
-      throw new UpstreamError(stringIn(json.message, 'message'), file, integerIn(json.line, 'line'), integerIn(json.column, 'column'));
+      throw new UpstreamError(
+        stringIn(json.message, 'message'),
+        file,
+        integerIn(json.line, 'line'),
+        integerIn(json.column, 'column'),
+      );
     }
     if (this.ended) throw new InputError("nothing may follow the 'end' record");
     if (!this.header) {
@@ -84,7 +99,8 @@ class RecordReader {
   private readModule(json: JsonObject): ModuleRecord {
     const header = moduleFromJson(json, this.spellings);
     const { lastStage, resolveDestination } = this.options;
-    if (isAfter(header.stage, lastStage)) throw new InputError(`this stream is ${header.stage}, which is already past ${lastStage}`);
+    if (isAfter(header.stage, lastStage))
+      throw new InputError(`this stream is ${header.stage}, which is already past ${lastStage}`);
     if (!isAfter(header.stage, 'simplified')) return header;
     return { ...header, destination: resolveDestination?.(header.options, header.module) };
   }
@@ -92,7 +108,8 @@ class RecordReader {
   private readFunction(json: JsonObject, header: ModuleRecord): FunctionRecord {
     const name = stringIn(json.name, 'name');
     const global = header.module.globals.get(name);
-    if (global?.kind !== 'function' || !global.defined) throw new InputError(`the module record defines no function "${name}"`);
+    if (global?.kind !== 'function' || !global.defined)
+      throw new InputError(`the module record defines no function "${name}"`);
     if (this.present.has(global)) throw new InputError(`@${name} has two records`);
     this.present.add(global);
     const excerpt = excerptIn(json.source);
@@ -101,7 +118,8 @@ class RecordReader {
     try {
       return { record: 'function', name, excerpt, ...this.readBody(json, global, header) };
     } catch (error) {
-      const place = error instanceof InputError && error.line > 0 ? `, from line ${error.line} of ${header.source.name}` : '';
+      const place =
+        error instanceof InputError && error.line > 0 ? `, from line ${error.line} of ${header.source.name}` : '';
       throw new InputError(`in @${name}${place}: ${messageOf(error)}`);
     }
   }

@@ -24,7 +24,9 @@ export function checkReferences(func: Func, operands: ReadonlySet<Value>, callee
   for (const value of operands) collectGlobals(value, addressed);
   for (const other of addressed) {
     if (other.kind !== 'function' || other.addressTaken) continue;
-    throw new InputError(`it takes the address of @${other.name}, whose entry in the module record needs "addressTaken"`);
+    throw new InputError(
+      `it takes the address of @${other.name}, whose entry in the module record needs "addressTaken"`,
+    );
   }
   const named = new Set(addressed);
   for (const value of callees) collectGlobals(value, named);
@@ -34,7 +36,8 @@ export function checkReferences(func: Func, operands: ReadonlySet<Value>, callee
   // Inlining brings in what the callee names.
   const stranger = unlisted.find((other) => !reachableFrom(global, module).has(other));
   if (stranger) throw missing(`refers to @${stranger.name}`, 'that in "references"');
-  const anyReached = (test: (other: Global) => boolean): boolean => test(global) || [...reachableFrom(global, module)].some(test);
+  const anyReached = (test: (other: Global) => boolean): boolean =>
+    test(global) || [...reachableFrom(global, module)].some(test);
   if ([...callees].some(({ op }) => op === Op.InlineAsm) && !anyReached((other) => other.hasInlineAsm)) {
     throw missing('has inline assembly', '"hasInlineAsm"');
   }
@@ -45,7 +48,8 @@ export function checkReferences(func: Func, operands: ReadonlySet<Value>, callee
 
 function callsThroughPointer({ blocks }: Func): boolean {
   for (const { body } of blocks) {
-    for (let i = 0; i < body.length; i++) if (body[i].op === Op.Call && body[i].args[body[i].args.length - 1].id >= 0) return true;
+    for (let i = 0; i < body.length; i++)
+      if (body[i].op === Op.Call && body[i].args[body[i].args.length - 1].id >= 0) return true;
   }
   return false;
 }
@@ -53,7 +57,10 @@ function callsThroughPointer({ blocks }: Func): boolean {
 /** A function whose record was filtered out is left to the linker, which cannot supply a local one. */
 export function checkCalleesPresent(present: ReadonlySet<Global>): void {
   for (const global of present) {
-    const lost = global.references.find((other) => other.kind === 'function' && other.defined && isLocal(other) && !present.has(other));
-    if (lost) throw new InputError(`@${global.name} needs the internal function @${lost.name}, whose record is missing`);
+    const lost = global.references.find(
+      (other) => other.kind === 'function' && other.defined && isLocal(other) && !present.has(other),
+    );
+    if (lost)
+      throw new InputError(`@${global.name} needs the internal function @${lost.name}, whose record is missing`);
   }
 }

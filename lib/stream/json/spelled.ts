@@ -63,7 +63,9 @@ export class Spellings {
       if (parser.token !== Token.End) throw parser.expected('nothing more');
       return result;
     } catch (error) {
-      throw error instanceof InputError ? new InputError(`in ${JSON.stringify(text.slice(0, 60))}: ${error.message}`) : error;
+      throw error instanceof InputError
+        ? new InputError(`in ${JSON.stringify(text.slice(0, 60))}: ${error.message}`)
+        : error;
     }
   }
 

@@ -1,5 +1,13 @@
 // Parsed, simplified and legal IR in a `function` record. Whatever has its usual value is left out.
-import { atomicOperationOf, failureOrderingOf, narrowBytesOf, orderingOf, ordersOneSpace, scopeOf, spaceOf } from '../../ir/access.ts';
+import {
+  atomicOperationOf,
+  failureOrderingOf,
+  narrowBytesOf,
+  orderingOf,
+  ordersOneSpace,
+  scopeOf,
+  spaceOf,
+} from '../../ir/access.ts';
 import type { Func } from '../../ir/function.ts';
 import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
@@ -33,7 +41,11 @@ export function functionToJson(func: Func, stage: 'parsed' | 'simplified' | 'leg
       const targets = i === body.length - 1 && successors.length > 0 ? namesOf(successors) : undefined;
       instructions.push(instructionToJson(body[i], names, undefined, targets));
     }
-    return { name: names.ofBlock(block), predecessors: stage !== 'parsed' && from.length > 1 ? from : undefined, instructions };
+    return {
+      name: names.ofBlock(block),
+      predecessors: stage !== 'parsed' && from.length > 1 ? from : undefined,
+      instructions,
+    };
   });
   return { parameters, blocks };
 }

@@ -10,7 +10,10 @@ export const JSON_FORMAT = {
   module: (header: ModuleRecord): string => line(moduleToJson(header)),
 
   function(record: FunctionRecord, header: ModuleRecord): string {
-    const body = 'func' in record ? functionToJson(record.func, record.stage) : destinationOf(header).backend.toJson(record.machine);
+    const body =
+      'func' in record
+        ? functionToJson(record.func, record.stage)
+        : destinationOf(header).backend.toJson(record.machine);
     return line({ record: 'function', name: record.name, ...body, source: record.excerpt });
   },
 
