@@ -98,7 +98,13 @@ const rows = ['gfx900', 'gfx1030'].flatMap((processor) =>
     const simulated = bestTime(() => simulator.run(launch));
     const native = bestTime(() => plain(input.slice()));
     const round = (value) => Number(value.toFixed(1));
-    return { processor, name, 'simulator ms': round(simulated), 'loop ms': round(native), ratio: round(simulated / native) };
+    return {
+      processor,
+      name,
+      'simulator ms': round(simulated),
+      'loop ms': round(native),
+      ratio: round(simulated / native),
+    };
   }),
 );
 console.table(rows);

@@ -40,9 +40,15 @@ t.test('a fused multiply-add rounds once', async (t) => {
   t.equal(float.fma64(2 ** 1023, 2, -(2 ** 1023)), 2 ** 1023);
   for (const format of [HALF, SINGLE, DOUBLE]) {
     const inIntegers = (a, b, c) => float.fmaScaled(a, b, c, 0, format);
-    t.equal(counterexample(20000, format, (a, b, c) => float.fma(a, b, c, format), inIntegers), undefined);
+    t.equal(
+      counterexample(20000, format, (a, b, c) => float.fma(a, b, c, format), inIntegers),
+      undefined,
+    );
     const product = (a, b) => format.round(a * b);
-    t.equal(counterexample(5000, format, (a, b) => inIntegers(a, b, -0), product), undefined);
+    t.equal(
+      counterexample(5000, format, (a, b) => inIntegers(a, b, -0), product),
+      undefined,
+    );
   }
 });
 
@@ -63,7 +69,15 @@ function divide(numerator, denominator, format) {
 t.test('the division sequence is correctly rounded', async (t) => {
   for (const format of [SINGLE, DOUBLE]) {
     const count = Number(process.env.DIVISIONS ?? 20000);
-    t.equal(counterexample(count, format, (a, b) => divide(a, b, format), (a, b) => format.round(a / b)), undefined);
+    t.equal(
+      counterexample(
+        count,
+        format,
+        (a, b) => divide(a, b, format),
+        (a, b) => format.round(a / b),
+      ),
+      undefined,
+    );
   }
 });
 
@@ -71,11 +85,17 @@ t.test('the other instructions', async (t) => {
   t.equal(float.trigPreop(1, 0), Math.floor(0.6366197723675813 * 2 ** 53) / 2 ** 53);
   t.equal(float.trigPreop(1, 0) + float.trigPreop(1, 1), 2 / Math.PI);
   t.same([float.rcp(2 ** -127, SINGLE), float.rcp(2 ** 127, SINGLE), float.rcp(2 ** -15, HALF)], [Infinity, 0, 32768]);
-  t.same([0.25, 0.5, 1e9].map((turns) => float.sin(turns, SINGLE)), [1, 0, 0]);
+  t.same(
+    [0.25, 0.5, 1e9].map((turns) => float.sin(turns, SINGLE)),
+    [1, 0, 0],
+  );
   t.equal(float.fract(-(2 ** -40), SINGLE), 1 - 2 ** -24);
   t.equal(float.ldexp(3, -1075, DOUBLE), 2 * Number.MIN_VALUE);
   t.same([float.frexpMantissa(-Number.MIN_VALUE), float.frexpExponent(Number.MIN_VALUE)], [-0.5, -1073]);
   t.same([float.med3(3, 1, 2), float.med3(3, NaN, 2)], [2, 2]);
-  t.same([float.cubeId, float.cubeSc, float.cubeTc, float.cubeMa].map((part) => part(-3, 1, 2)), [1, 2, -1, -6]);
+  t.same(
+    [float.cubeId, float.cubeSc, float.cubeTc, float.cubeMa].map((part) => part(-3, 1, 2)),
+    [1, 2, -1, -6],
+  );
   t.equal(float.roundInteger(2n ** 60n + 2n ** 36n + 1n, SINGLE), 2 ** 60 + 2 ** 37);
 });

@@ -129,18 +129,21 @@ t.test('a report names the instruction, its line and the work-item', async (t) =
 
 t.test('every wave must reach a barrier', async (t) => {
   const code = 'v_readfirstlane_b32 s8, v0 | s_cmp_eq_u32 s8, 64 | s_cbranch_scc1 1 | s_barrier';
-  const withItems = (items, options) => () => attempt('tonga', code, options, { ...LAUNCH, grid: [items], workgroup: [items] });
+  const withItems = (items, options) => () =>
+    attempt('tonga', code, options, { ...LAUNCH, grid: [items], workgroup: [items] });
   t.doesNotThrow(withItems(64));
   t.throws(withItems(65), /not every wave reaches the barrier: wave 1 has ended/);
   t.doesNotThrow(withItems(65, { checks: false }));
 });
 
 t.test('registers must be declared', async (t) => {
-  const tryCode = (processor, code, directive = '') => () => {
-    const text = `.text | .p2align 8 | k: | ${code} | s_endpgm | .rodata | .amdhsa_kernel k | .amdhsa_next_free_vgpr 4
+  const tryCode =
+    (processor, code, directive = '') =>
+    () => {
+      const text = `.text | .p2align 8 | k: | ${code} | s_endpgm | .rodata | .amdhsa_kernel k | .amdhsa_next_free_vgpr 4
       .amdhsa_next_free_sgpr 12 | ${directive} | .end_amdhsa_kernel`;
-    run(load(processor, text, 'amdhsa'), { grid: [1], workgroup: [1] });
-  };
+      run(load(processor, text, 'amdhsa'), { grid: [1], workgroup: [1] });
+    };
   t.doesNotThrow(tryCode('hawaii', 'v_mov_b32 v3, s13 | s_mov_b64 vcc, 0'));
   t.throws(tryCode('hawaii', 'v_mov_b32 v4, 0'), /v4 is past the declared count of 4 VGPRs/);
   t.throws(tryCode('hawaii', 'v_mov_b32 v3, s14 | s_mov_b64 vcc, 0'), /s14 is past the declared count of 16 SGPRs/);

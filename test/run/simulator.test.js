@@ -57,7 +57,11 @@ const ONE_LANE = [
 t.test('instructions', async (t) => {
   for (const [processor, code, inputs, expected] of ONE_LANE) {
     const results = runLanes(processor, code, inputs).map(([lane]) => lane);
-    t.same(results.slice(0, expected.length), expected.map((value) => value >>> 0), code);
+    t.same(
+      results.slice(0, expected.length),
+      expected.map((value) => value >>> 0),
+      code,
+    );
   }
 });
 
@@ -83,7 +87,11 @@ const ACROSS_LANES = [
 t.test('across lanes', async (t) => {
   for (const [processor, code, expected] of ACROSS_LANES) {
     const [results] = runLanes(processor, code, [99, id], { lanes: 64 });
-    t.same(results, results.map((_, lane) => expected(lane)), code);
+    t.same(
+      results,
+      results.map((_, lane) => expected(lane)),
+      code,
+    );
   }
 });
 
@@ -97,10 +105,18 @@ const output = (length) => ({ type: 'u32', length });
 t.test('a wave starts as its descriptor says', async (t) => {
   const code = `s_load_dwordx2 s[0:1], s[2:3], 0 | v_lshl_add_u32 v3, s4, 1, v0 | v_lshl_add_u32 v3, v1, 2, v3
     v_lshl_add_u32 v3, s5, 3, v3 | v_lshlrev_b32 v4, 2, v3 | s_waitcnt lgkmcnt(0) | global_store_dword v4, v3, s[0:1]`;
-  const directives = ['user_sgpr_dispatch_ptr 1', ARGUMENTS, 'system_sgpr_workgroup_id_y 1', 'system_vgpr_workitem_id 1'];
+  const directives = [
+    'user_sgpr_dispatch_ptr 1',
+    ARGUMENTS,
+    'system_sgpr_workgroup_id_y 1',
+    'system_vgpr_workitem_id 1',
+  ];
   const simulator = load('gfx1030', kernel(code, directives), 'amdhsa');
   const { buffers, stats } = run(simulator, { kernel: 'k', grid: [4, 4], workgroup: [2, 2], args: [output(16)] });
-  t.same(buffers[0], buffers[0].map((_, index) => index));
+  t.same(
+    buffers[0],
+    buffers[0].map((_, index) => index),
+  );
   t.same(stats, { waves: 4, instructions: 32, salu: 0, valu: 16, smem: 4, vmem: 4, lds: 0, branch: 4, control: 4 });
   t.throws(() => run(simulator, { kernel: 'j', grid: [1], workgroup: [1] }), /there is no kernel "j"; the file has k/);
 });
@@ -110,7 +126,10 @@ t.test('waves meet at a barrier', async (t) => {
     s_barrier | v_xor_b32 v2, 0x1fc, v1 | ds_read_b32 v0, v2 | s_waitcnt lgkmcnt(0) | global_store_dword v1, v0, s[0:1]`;
   const simulator = load('gfx900', kernel(code, [ARGUMENTS, 'group_segment_fixed_size 512']), 'amdhsa');
   const { buffers } = run(simulator, { grid: [128], workgroup: [128], args: [output(128)] });
-  t.same(buffers[0], buffers[0].map((_, index) => 127 - index));
+  t.same(
+    buffers[0],
+    buffers[0].map((_, index) => 127 - index),
+  );
 });
 
 t.test('scratch is the same through a buffer and through the flat aperture', async (t) => {
@@ -124,7 +143,10 @@ t.test('scratch is the same through a buffer and through the flat aperture', asy
   directives.push('system_sgpr_private_segment_wavefront_offset 1', 'private_segment_fixed_size 16');
   const launch = { grid: [70], workgroup: [70], args: [output(70)] };
   const runCode = (text) => run(load('gfx900', kernel(text, directives), 'amdhsa'), launch).buffers[0];
-  t.same(runCode(code), Array.from({ length: 70 }, (_, index) => index));
+  t.same(
+    runCode(code),
+    Array.from({ length: 70 }, (_, index) => index),
+  );
   t.throws(() => runCode(code.replace(setUp, 's_nop 0')), /flat_scratch does not point at the scratch/);
   t.throws(() => runCode(code.replace(addWave, 's_nop 0')), /do not point into the scratch of this wave/);
   t.throws(() => runCode(code.replace('offset:8', 'offset:12')), /offset 16 of scratch, which has 16 bytes/);
@@ -146,7 +168,11 @@ t.test('images', async (t) => {
     s_waitcnt 0 | image_sample_lz v4, v[2:3], s[12:19], s[28:31] dmask:1 | s_waitcnt 0
     image_store v4, v[0:1], s[20:27] dmask:1 unorm | s_endpgm`;
   const image = { width: 3, height: 1, channels: 1 };
-  const args = [{ type: 'f32', buffer: [2, 4, 8], image }, { type: 'f32', length: 3, image }, { sampler: { filter: 'linear' } }];
+  const args = [
+    { type: 'f32', buffer: [2, 4, 8], image },
+    { type: 'f32', length: 3, image },
+    { sampler: { filter: 'linear' } },
+  ];
   t.same(run(load('tonga', code), { grid: [3], workgroup: [3], args }).buffers[1], [2, 3, 6]);
 });
 
@@ -161,7 +187,10 @@ t.test('a kernel with no OS starts as .AMDGPU.config says', async (t) => {
 
 t.test('a trace shows what each instruction wrote', async (t) => {
   const lines = [];
-  runLanes('tonga', 'main: | s_and_b32 s0, 3, 6 | v_or_b32 v1, s0, v0', [id], { lanes: 2, trace: (line) => lines.push(line) });
+  runLanes('tonga', 'main: | s_and_b32 s0, 3, 6 | v_or_b32 v1, s0, v0', [id], {
+    lanes: 2,
+    trace: (line) => lines.push(line),
+  });
   t.same(lines, [
     '0,0,0/0 main+0x0 (line 2): s_and_b32 s0, 3, 6 ; s0=00000002 scc=1',
     '0,0,0/0 main+0x4 (line 3): v_or_b32_e32 v1, s0, v0 ; v1=[00000002 00000003]',

@@ -53,7 +53,8 @@ function runTurn(wave: Wave, { decoder, stepLimit, trace, counts }: Run): void {
     counts[step.unit]++;
     if (checks) {
       if (fetched.hazards.length > 0) checkHazards(fetched, wave.history);
-      if (isIndexed && wave.scalarTaint[Register.M0]) throw new Fault('the index depends on a register that was never written');
+      if (isIndexed && wave.scalarTaint[Register.M0])
+        throw new Fault('the index depends on a register that was never written');
       wave.history.add(step);
       runChecked(wave, step);
     } else step.run(wave);

@@ -72,7 +72,10 @@ export class Simulator implements Engine {
       throw error instanceof Fault ? new LaunchError(`${error.message}, in ${kernel.signature.name}`) : error;
     }
     const units = Object.fromEntries(UNIT_NAMES.map((name, unit) => [name, run.counts[unit]]));
-    return { dispatch, stats: { waves: waveCount, instructions: run.counts.reduce((sum, count) => sum + count), ...units } };
+    return {
+      dispatch,
+      stats: { waves: waveCount, instructions: run.counts.reduce((sum, count) => sum + count), ...units },
+    };
   }
 
   private prepare(launch: Launch, checks: boolean, strict: boolean): readonly [Kernel, Decoder] {

@@ -38,7 +38,8 @@ const KEEP_DENORMALS = 3;
 const numberOf = (node: MetadataNode | undefined): number | undefined =>
   typeof node === 'number' && Number.isInteger(node) && node >= 0 ? node : undefined;
 
-const mapsOf = (node: MetadataNode | undefined): MetadataMap[] => (Array.isArray(node) ? node.filter(isMetadataMap) : []);
+const mapsOf = (node: MetadataNode | undefined): MetadataMap[] =>
+  Array.isArray(node) ? node.filter(isMetadataMap) : [];
 
 const MAX_KERNARG_BYTES = 2 ** 24;
 
@@ -47,7 +48,12 @@ function slotOf(argument: MetadataMap): Slot {
   if (offset === undefined || size === undefined || offset + size > MAX_KERNARG_BYTES) {
     throw new LaunchError('the metadata gives an argument no valid offset and size');
   }
-  return { kind: String(argument['.value_kind']), offset, size, pointeeAlignment: numberOf(argument['.pointee_align']) };
+  return {
+    kind: String(argument['.value_kind']),
+    offset,
+    size,
+    pointeeAlignment: numberOf(argument['.pointee_align']),
+  };
 }
 
 function metadataSignature(metadata: MetadataMap): Partial<Signature> {

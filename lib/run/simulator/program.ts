@@ -36,7 +36,8 @@ export class Program {
     this.object = object.linked ? withDriverSymbols(object) : link(withDriverSymbols(object));
     this.loaded = this.object.sections.filter(({ flags }) => flags & SectionFlag.Alloc);
     const size = this.loaded.reduce((end, section) => Math.max(end, endOf(section)), 0);
-    if (!(size <= MAX_IMAGE_BYTES)) throw new InputError(`the object needs ${size} bytes; the limit is ${MAX_IMAGE_BYTES}`);
+    if (!(size <= MAX_IMAGE_BYTES))
+      throw new InputError(`the object needs ${size} bytes; the limit is ${MAX_IMAGE_BYTES}`);
     this.bytes = new Uint8Array(Math.ceil(size / LOAD_GRANULE + 1) * LOAD_GRANULE);
     this.view = new DataView(this.bytes.buffer);
     this.words = new Uint32Array(this.bytes.buffer);

@@ -16,7 +16,8 @@ const FIRST_WAVE = 1 << 31;
 export const waveCountOf = ({ workgroup, kernel }: Group): number =>
   Math.ceil(volumeOf(workgroup.size) / kernel.target.waveSize);
 
-const laneCountOf = ({ group, index, size }: Wave): number => Math.min(size, volumeOf(group.workgroup.size) - index * size);
+const laneCountOf = ({ group, index, size }: Wave): number =>
+  Math.min(size, volumeOf(group.workgroup.size) - index * size);
 
 function userSgprsOf({ kernel, dispatch: { packet, queue, kernarg } }: Group): number[] {
   const { descriptor, target, scratchBytes } = kernel;
@@ -29,10 +30,13 @@ function userSgprsOf({ kernel, dispatch: { packet, queue, kernarg } }: Group): n
   if (descriptor.user_sgpr_kernarg_segment_ptr) words.push(kernarg.low, kernarg.high);
   if (descriptor.user_sgpr_dispatch_id) words.push(0, 0);
   if (descriptor.user_sgpr_flat_scratch_init) {
-    words.push(...(target.generation >= Generation.Gfx9 ? [SCRATCH_LOW, SCRATCH_HIGH] : [FLAT_SCRATCH_OFFSET, scratchBytes]));
+    words.push(
+      ...(target.generation >= Generation.Gfx9 ? [SCRATCH_LOW, SCRATCH_HIGH] : [FLAT_SCRATCH_OFFSET, scratchBytes]),
+    );
   }
   if (descriptor.user_sgpr_private_segment_size) words.push(scratchBytes);
-  if (words.length > descriptor.user_sgpr_count) throw new Fault('the descriptor enables more user SGPRs than it counts');
+  if (words.length > descriptor.user_sgpr_count)
+    throw new Fault('the descriptor enables more user SGPRs than it counts');
   return words;
 }
 
@@ -92,7 +96,8 @@ export function collectShaderResults(wave: Wave): void {
 }
 
 function modeOf({ kernel: { descriptor, origin }, dispatch }: Group): number {
-  if (descriptor.float_round_mode_32 || descriptor.float_round_mode_16_64) throw notSimulated('rounding other than to nearest');
+  if (descriptor.float_round_mode_32 || descriptor.float_round_mode_16_64)
+    throw notSimulated('rounding other than to nearest');
   const ieee = descriptor.ieee_mode && !(origin === 'listing' && dispatch.launch.shader);
   return (
     descriptor.float_denorm_mode_32 * Mode.KeepInputs32 +

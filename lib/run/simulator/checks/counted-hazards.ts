@@ -24,13 +24,15 @@ const writesOperandOf = (second: Step): Test => valuWriting(second.reads.filter(
 const usesDpp: Test = ({ instruction }) => isDpp(instruction);
 
 const readsZeroFlag: Test = (step) =>
-  isValu(step) && step.instruction.uses.some(({ register }) => register === Register.Vccz || register === Register.Execz);
+  isValu(step) &&
+  step.instruction.uses.some(({ register }) => register === Register.Vccz || register === Register.Execz);
 
 const storesWideDataOf =
   (second: Step): Test =>
   (step) => {
     if (!isVmem(step) || !isStore(step) || step.opcode.dataSize <= 2) return false;
-    const hasScalarOffset = step.opcode.format === Format.Mubuf && step.instruction.uses[2].kind === OperandKind.Register;
+    const hasScalarOffset =
+      step.opcode.format === Format.Mubuf && step.instruction.uses[2].kind === OperandKind.Register;
     return !hasScalarOffset && overlap(registersOf(dataOf(step)), second.writes);
   };
 
@@ -90,16 +92,14 @@ const divScaleCondition = (history: History): Step | undefined =>
   );
 
 export const COUNTED_HAZARDS: readonly Hazard[] = [
-  ...ROWS.map(
-    ([name, states, second, firstFor, on, strictOn]): Hazard => ({
-      name,
-      on,
-      strictOn,
-      cure: `${states} wait state${states > 1 ? 's' : ''}`,
-      second,
-      first: (history, step) => within(history, states, firstFor(step)),
-    }),
-  ),
+  ...ROWS.map(([name, states, second, firstFor, on, strictOn]): Hazard => ({
+    name,
+    on,
+    strictOn,
+    cure: `${states} wait state${states > 1 ? 's' : ''}`,
+    second,
+    first: (history, step) => within(history, states, firstFor(step)),
+  })),
   replayHazard(joinsInLlvm, [Gfx8, Gfx9]),
   replayHazard(() => true, [], [Gfx8, Gfx9]),
   {

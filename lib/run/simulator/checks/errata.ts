@@ -13,7 +13,8 @@ const { Gfx8, Gfx9, Gfx10, Gfx11 } = Generation;
 const hasOperand = ({ instruction }: Step, index: number): boolean =>
   instruction.uses[index].kind === OperandKind.Register && instruction.uses[index].register !== Register.Null;
 
-const isNegativeScratch: Test = ({ opcode, instruction }) => opcode.format === Format.Scratch && instruction.immediate < 0;
+const isNegativeScratch: Test = ({ opcode, instruction }) =>
+  opcode.format === Format.Scratch && instruction.immediate < 0;
 
 const overlapsOperands: Test = ({ name, target, instruction: { defs, uses } }) =>
   /^v_mad_[iu]64/.test(name) && target.has(Feature.MadOverlapBug) && overlap(registersOf([defs[0]]), registersOf(uses));

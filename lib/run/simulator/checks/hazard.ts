@@ -36,7 +36,8 @@ export function since(history: History, clears: Test, test: Test, start = 0): St
 /** The latest instruction that passes `test` with fewer than `states` wait states after it. */
 export function within(history: History, states: number, test: Test, clears = never): Step | undefined {
   let passed = 0;
-  const isFarEnough: Test = (step) => (passed += step.name === 's_nop' ? (step.instruction.immediate & 15) + 1 : 1) >= states;
+  const isFarEnough: Test = (step) =>
+    (passed += step.name === 's_nop' ? (step.instruction.immediate & 15) + 1 : 1) >= states;
   return since(history, (step) => isFarEnough(step) || clears(step), test);
 }
 

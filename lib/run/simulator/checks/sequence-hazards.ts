@@ -58,7 +58,11 @@ function transcendentalUse(history: History, second: Step, depends: Test): Step 
   let transcendentals = 0;
   const clears: Test = (step) =>
     drainsValu(step) || (isValu(step) && (++valus > 5 || (isTranscendental(step) && ++transcendentals > 1)));
-  return since(history, clears, (step) => isTranscendental(step) && overlap(step.writes, second.reads) && depends(step));
+  return since(
+    history,
+    clears,
+    (step) => isTranscendental(step) && overlap(step.writes, second.reads) && depends(step),
+  );
 }
 
 /** VALU writes A; SALU writes exec; VALU writes B; VALU reads both. */
@@ -117,7 +121,11 @@ const scalarOverwrite = (resultsOf: (step: Step) => readonly number[]): Omit<Haz
   cure: 's_waitcnt_depctr 0xffe3',
   second: (step) => (isSalu(step) || isSmem(step)) && writesSgpr(step),
   first: (history, second) =>
-    since(history, endsVmemReads, (step) => isVectorMemory(step) && overlap([...step.reads, ...EXEC], resultsOf(second))),
+    since(
+      history,
+      endsVmemReads,
+      (step) => isVectorMemory(step) && overlap([...step.reads, ...EXEC], resultsOf(second)),
+    ),
 });
 
 const transcendentalResult = (depends: (writer: Step, reader: Step) => boolean): Omit<Hazard, 'on'> => ({

@@ -116,6 +116,7 @@ export function checkStoredData(wave: Wave, register: number, lane: number, size
   for (let at = 0; at < checked; at += 4) {
     const taint = wave.row(register + (at >> 2)).taintOf(lane) >>> shift;
     if (taint === 0 || !wave.group.checks) continue;
-    if (checked - at >= 4 || taint << (32 - 8 * (checked - at))) throw dependence(wave, 'a store', register + (at >> 2));
+    if (checked - at >= 4 || taint << (32 - 8 * (checked - at)))
+      throw dependence(wave, 'a store', register + (at >> 2));
   }
 }

@@ -22,7 +22,8 @@ const isWriting = ({ opcode }: Step): boolean => (opcode.traits & Trait.Store) !
 const erratum = (text: string): Fault => new Fault(`erratum: ${text}`);
 
 function requireAlignment(address: number, alignment: number, what: string): void {
-  if (address & (alignment - 1)) throw new Fault(`misaligned ${what} access: ${address} is no multiple of ${alignment}`);
+  if (address & (alignment - 1))
+    throw new Fault(`misaligned ${what} access: ${address} is no multiple of ${alignment}`);
 }
 
 function ldsLocator(step: Step): Locator {
@@ -42,12 +43,16 @@ function ldsLocator(step: Step): Locator {
     const address = base + offsets[part];
     locateLds(wave, address, size, writing);
     if (!checks || generation > Generation.Gfx10) return;
-    const alignmentMatters = generation === Generation.Gfx10 ? size > 4 && kernel.descriptor.workgroup_processor_mode : generation < Generation.Gfx9;
+    const alignmentMatters =
+      generation === Generation.Gfx10
+        ? size > 4 && kernel.descriptor.workgroup_processor_mode
+        : generation < Generation.Gfx9;
     if (alignmentMatters) requireAlignment(address, size === 12 ? 16 : size, 'LDS');
     if (generation < Generation.Gfx9 && !fromM0 && address + size > m0 >>> 0) {
       throw new Fault(`LDS access out of bounds: offset ${address} is past m0, which is ${m0}`);
     }
-    if (generation === Generation.Gfx6 && base < 0) throw erratum('gfx6 cannot add an offset to a negative LDS address');
+    if (generation === Generation.Gfx6 && base < 0)
+      throw erratum('gfx6 cannot add an offset to a negative LDS address');
   };
 }
 

@@ -22,7 +22,15 @@ function fetchOf({ name, instruction }: Step, dmask: number): Fetch | undefined 
   const sampler = instruction.uses[1];
   const unorm = (instruction.modifiers & MemoryModifier.Unorm) !== 0;
   return (image, x, y, wave) =>
-    image.sample(wave.read(sampler, 0), wave.read(sampler, 2), unorm, singleFromBits(x), singleFromBits(y), dmask, TEXEL);
+    image.sample(
+      wave.read(sampler, 0),
+      wave.read(sampler, 2),
+      unorm,
+      singleFromBits(x),
+      singleFromBits(y),
+      dmask,
+      TEXEL,
+    );
 }
 
 export function buildImage(step: Step): Action | undefined {

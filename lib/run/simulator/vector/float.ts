@@ -132,4 +132,5 @@ export const FLOAT_LOOPS: Readonly<Record<string, Loop | undefined>> = {
 };
 
 /** The bit that marks a quiet NaN, in the word that holds the sign. */
-export const quietBit = (format: FloatFormat): number => (format === HALF ? 1 << 9 : format === DOUBLE ? 1 << 19 : 1 << 22);
+export const quietBit = (format: FloatFormat): number =>
+  format === HALF ? 1 << 9 : format === DOUBLE ? 1 << 19 : 1 << 22;

@@ -180,7 +180,9 @@ function multiplyAdd64(d: Row, a: Row, b: Row, c: Row, signed: boolean, n: numbe
     const x = a.bits[i];
     const y = b.bits[i];
     const low = (Math.imul(x, y) >>> 0) + (c.bits[i] >>> 0);
-    const highs = signed ? mulHighSigned(x, y) + c.next.bits[i] : (mulHighUnsigned(x, y) >>> 0) + (c.next.bits[i] >>> 0);
+    const highs = signed
+      ? mulHighSigned(x, y) + c.next.bits[i]
+      : (mulHighUnsigned(x, y) >>> 0) + (c.next.bits[i] >>> 0);
     const high = highs + (low > 0xffffffff ? 1 : 0);
     d.bits[i] = low;
     d.next.bits[i] = high;

@@ -24,7 +24,8 @@ export function floatFinish(step: Step, type: DataType): Finish | undefined {
   const flush: Finish = (wave, row) => {
     if (!(wave.mode & keep)) flushDenormals(row, row, type, wave.span);
   };
-  if (!(modifiers & (AluModifier.Clamp | AluModifier.OutputScale))) return ignoresDenormalMode(step) ? undefined : flush;
+  if (!(modifiers & (AluModifier.Clamp | AluModifier.OutputScale)))
+    return ignoresDenormalMode(step) ? undefined : flush;
   return (wave, row) => {
     // Hardware ignores the scale in IEEE mode, and when it keeps denormals.
     const scale = wave.mode & (Mode.Ieee | keep) ? 1 : OUTPUT_SCALES[(modifiers / AluModifier.Mul2) & 3];

@@ -132,7 +132,8 @@ function saturatingLoop(name: string, modifiers: number): Loop | undefined {
     return eachInteger((a, b, c) => limit(operation(a, b, c), least, most));
   }
   const loop = INTEGER_LOOPS[name];
-  if (!loop || !name.includes('_co_')) return undefined;
+  if (name.startsWith('mad_')) return undefined;
+  if (!loop || !name.includes('_co_')) return loop;
   return (d, a, b, c, n, wave) => {
     loop(d, a, b, c, n, wave);
     for (let i = 0; i < n; i++) if (FLAGS.bits[i]) d.bits[i] = name.startsWith('add') ? -1 : 0;
@@ -161,6 +162,7 @@ export function loopOf(
   const relevant = modifiers & (AluModifier.Clamp | (AluModifier.Neg * 3));
   const key = ((opcode.id << 16) | relevant) * 16 + generation;
   let loop = loops.get(key);
-  if (!loop) loops.set(key, (loop = findLoop({ name: plainName(opcode.name), result, operands }, relevant, generation)));
+  if (!loop)
+    loops.set(key, (loop = findLoop({ name: plainName(opcode.name), result, operands }, relevant, generation)));
   return loop;
 }
