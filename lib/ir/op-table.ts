@@ -301,7 +301,7 @@ const OPS: Record<Op, readonly [name: string, traits: number]> = {
   [Op.SymbolAddress]:    ['symbol.address',                     0],
   [Op.StackSlot]:        ['stack.slot',                         READS],
   [Op.StackAllocate]:    ['stack.allocate',                     EFFECT],
-  [Op.IncomingStack]:    ['incoming.stack',                     0],
+  [Op.IncomingStack]:    ['incoming.stack',                     EFFECT],
   [Op.OutgoingStack]:    ['outgoing.stack',                     READS],
 };
 

@@ -351,7 +351,10 @@ export enum Op {
   StackSlot,
   /** The private address of `args[0]` new bytes aligned to `imm`. */
   StackAllocate,
-  /** The private address of byte `imm` of the arguments that the caller passed on the stack. */
+  /**
+   * The private address of byte `imm` of the arguments that the caller passed on the stack. It stays even if unused, so
+   * that the frame covers them all: lanes that call another function still need theirs.
+   */
   IncomingStack,
   /** Likewise for the arguments of the next call. */
   OutgoingStack,

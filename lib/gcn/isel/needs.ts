@@ -77,7 +77,6 @@ export function surveyNeeds(s: Selector): void {
     usage.callsIndirectly ||= !callee;
     usage.inputs |= inputsForCall(callee, func.module, target);
     frame.hasPointer ||= !isTailCall(s, call);
-    frame.outgoingBytes = Math.max(frame.outgoingBytes, call.imm);
   }
 
   for (const { body } of func.blocks) {

@@ -70,8 +70,6 @@ export class Frame {
   alignment = 4;
   /** The arguments that a caller leaves at the stack pointer. */
   incomingBytes = 0;
-  /** The most that a call leaves past the frame. A callee counts only the arguments that it reads. */
-  outgoingBytes = 0;
   /** The stack pointer moves, so a callable function's frame is based on the frame pointer. */
   hasPointer = false;
   /** The code reaches private memory, even if it has no object there. */

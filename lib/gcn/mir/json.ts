@@ -88,7 +88,6 @@ function frameFromJson(json: unknown): Frame {
   const frame = new Frame();
   frame.alignment = integerIn(json.alignment, 1, 2 ** 32, "the frame's alignment");
   frame.incomingBytes = countIn(json.incomingBytes, 'a count of incoming bytes');
-  frame.outgoingBytes = countIn(json.outgoingBytes, 'a count of outgoing bytes');
   frame.hasPointer = flagIn(json.hasPointer, 'hasPointer');
   frame.isAccessed = flagIn(json.isAccessed, 'isAccessed');
   return frame;

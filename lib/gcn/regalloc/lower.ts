@@ -38,7 +38,7 @@ export function lowerPseudos(machine: MachineFunction, target: Target): void {
   usage.vgprs = Math.max(touched.lastIndexOf(1) + 1 - Register.V0, 0);
   usage.vcc = touched[Register.Vcc] + touched[Register.VccHi] > 0 || plan.makesCalls;
   usage.flatScratch ||= touched[Register.FlatScratch] + touched[Register.FlatScratch + 1] > 0;
-  usage.scratchBytes = frame.bytes + machine.frame.outgoingBytes;
+  usage.scratchBytes = frame.bytes;
   usage.spilledSgprs = slots[Bank.Scalar];
   usage.spilledVgprs = slots[Bank.Vector];
 }

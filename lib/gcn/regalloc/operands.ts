@@ -40,6 +40,7 @@ export class OperandPlacer {
     file.beginInstruction();
     chooser.now = position;
     chooser.avoidsOperands = (instruction.hints & Hint.EarlyClobber) !== 0;
+    const guarded = instruction.opcode === PSEUDO.p_asm ? this.withdrawClobbered(defs) : undefined;
     instruction.uses = this.placeOperands(uses);
     this.releaseDying(uses, position);
     if (instruction.opcode === PSEUDO.p_call) this.clobberCallerSaved();
@@ -52,6 +53,7 @@ export class OperandPlacer {
     } else {
       instruction.defs = this.placeResults(instruction);
     }
+    guarded?.forEach((register) => (file.isUsable[register] = 1));
     for (let i = 0; i < defs.length; i++) {
       const { parts } = defs[i];
       for (let k = 0; k < parts.length; k++) if (this.lastUse[parts[k].id] === UNUSED) file.release(parts[k].id);
@@ -198,8 +200,6 @@ export class OperandPlacer {
     for (let i = 0; i < defs.length; i++) if (firsts[i] !== None) this.clobber(firsts[i], defs[i].size);
     for (let i = 0; i < defs.length; i++) if (firsts[i] !== None) this.evacuate(firsts[i], defs[i].size);
     for (let i = 0; i < defs.length; i++) if (firsts[i] !== None) this.claim(defs[i], firsts[i]);
-    // What inline assembly clobbers is not for its other results.
-    const guarded = instruction.opcode === PSEUDO.p_asm ? this.withdrawClobbered(defs) : undefined;
     for (let i = 0; i < defs.length; i++) {
       if (firsts[i] !== None) continue;
       firsts[i] = defs[i].size === 1 ? chooser.single(defs[i], this.reusable) : chooser.window(defs[i]);
@@ -207,7 +207,6 @@ export class OperandPlacer {
       this.evacuate(firsts[i], defs[i].size);
       this.claim(defs[i], firsts[i]);
     }
-    guarded?.forEach((register) => (file.isUsable[register] = 1));
     return defs.map(({ size }, index) => physical(firsts[index], size));
   }
 
@@ -218,13 +217,18 @@ export class OperandPlacer {
     }
   }
 
+  /** What inline assembly clobbers is not for its operands or its other results. */
   private withdrawClobbered(defs: readonly Operand[]): number[] {
     const { isUsable } = this.file;
     const registers = defs
       .filter(({ kind }) => kind === OperandKind.Register)
       .flatMap(({ register, size }) => Array.from({ length: size }, (_, k) => register + k))
       .filter((register) => isUsable[register]);
-    for (const register of registers) isUsable[register] = 0;
+    for (const register of registers) {
+      isUsable[register] = 0;
+      this.clobber(register, 1);
+    }
+    for (const register of registers) this.evacuate(register, 1);
     return registers;
   }
 }
