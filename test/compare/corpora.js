@@ -162,6 +162,7 @@ export const CORPORA = {
   upstream: {
     files: upstreamFiles,
     prepare: withSinks,
+    optionsFor: (text) => (/^; *RUN:.*amdhsa/m.test(text) ? { mtriple: 'amdgcn-amd-amdhsa' } : {}),
     storesUndef: true,
     processors: THREE_GENERATIONS,
     recipes: [

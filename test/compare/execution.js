@@ -21,6 +21,9 @@ const reasonOf = (message) =>
 
 /** Gives `{ wrong }` for a fault of ours, `{ skipped }` for a kernel that could not be run, or neither. */
 async function judge(corpus, { source, reference, engine }, global) {
+  const { f32Denormals, f64Denormals } = source.targetOf(global);
+  if (/_[pv]s$/.test(global.attributes.convention) && !(f32Denormals && f64Denormals))
+    return { skipped: "a graphics shader's denormal mode is the driver's to set" };
   const { launches, idle, fault } = findLaunches(source, reference, global, corpus.recipes, corpus);
   if (!launches.length) return { skipped: fault };
   if (idle && corpus.mustWork) return { skipped: 'no launch changes a buffer' };
@@ -37,14 +40,17 @@ async function judge(corpus, { source, reference, engine }, global) {
 
 async function* verdicts(corpus, path, mcpu) {
   const text = (corpus.prepare ?? String)(readFileSync(path, 'utf8'));
-  const options = { mcpu, retarget: true };
+  const options = { mcpu, retarget: true, ...corpus.optionsFor?.(text) };
   let program;
   try {
     const source = sourceOf(text, options);
     program = { source, reference: referenceOf(source), engine: await engineAt(flags.against, text, options) };
   } catch (error) {
     const kernels = text.match(/^define .*amdgpu_(kernel|cs|ps|vs) /gm) ?? [];
-    const verdict = error.line || /^undefined symbol/.test(error.message) ? { skipped: `refused: ${error.message}` } : { wrong: error.message };
+    const verdict =
+      error.line || /^undefined symbol/.test(error.message)
+        ? { skipped: `refused: ${error.message}` }
+        : { wrong: error.message };
     for (const [index] of kernels.entries()) yield { name: '', quiet: index > 0, ...verdict };
     return;
   }

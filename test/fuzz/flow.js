@@ -1,5 +1,5 @@
 // Statements and control flow. An edge is `{ block, pool }`: where it starts, and the values available there.
-import { I1, I32, integerType } from '../../lib/ir/types.ts';
+import { I1, I32, integerType, VOID } from '../../lib/ir/types.ts';
 import { int32, isNumeric, typed } from './writer.js';
 
 const MAX_DEPTH = 4;
@@ -104,10 +104,11 @@ function selection(w, context, budget) {
   const { random } = w;
   const type = integerType(random.pick([8, 32, 32, 64]));
   w.uniformOnly = random.chance(0.4);
-  const selector = w.binary('and', w.value(type), w.splat(type, random.pick([3, 7, 15, -113])));
+  const selector = w.binary('and', w.value(type), w.splat(type, random.pick([3, 7, 15, 63, -113])));
   const arms = random.list(random.between(2, 4), () => new Join(w));
   const end = new Join(w);
-  const values = [...new Set(random.list(random.between(4, 10), () => random.between(-1, 15)))];
+  const span = random.pick([10, 10, 60]);
+  const values = [...new Set(random.list(random.between(4, span), () => random.between(-1, span)))];
   const cases = values.map(
     (value, index) => `${type.text} ${value}, ${(arms[index + 1] ?? random.pick([...arms, end])).add()}`,
   );
@@ -177,12 +178,25 @@ function tangle(w, context, budget) {
   end.finish();
 }
 
+/** A way that is never taken, though the compiler cannot know: it ends in a trap, or never. */
+function deadEnd(w) {
+  const end = w.newBlock();
+  const never = w.compare('icmp eq', w.random.pick([...w.seeds, ...w.uniformSeeds]), int32(-12345));
+  leaveIf(w, never, () => `label %${end.label}`);
+  const { block } = w;
+  w.enter(end);
+  if (w.random.chance(0.3)) end.exit = `br label %${end.label}`;
+  else if (w.random.chance(0.5)) w.intrinsic('trap', [], VOID, []);
+  w.block = block;
+}
+
 // prettier-ignore
 const CONSTRUCTS = [
   [5, 'branches', conditional],
   [1, 'branches', selection],
   [3, 'loops',    loop],
   [2, 'tangles',  tangle],
+  [0.5, 'jumps',  deadEnd],
 ];
 
 export const enabled = (w, table) =>

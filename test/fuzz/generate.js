@@ -27,7 +27,7 @@ export const FEATURES = {
   division: 0.5, intrinsics: 0.6, estimates: 0.3,
   branches: 0.8, loops:   0.6, jumps:   0.5,  tangles: 0.25,
   memory:   0.6, flat:    0.5, allocas: 0.4,  atomics: 0.3,  barriers:  0.15, lanes:      0.2,
-  calls:    0.3, pressure: 0.25,
+  calls:    0.3, pressure: 0.25, flush:   0.1,  assembly: 0.1,
 };
 
 const LOCAL_POINTER = pointerType(3);
@@ -46,10 +46,10 @@ class ModuleWriter {
     const features = (this.features = new Set((only ?? chosen).filter((name) => !without.includes(name))));
     this.generation = findProcessor(mcpu).generation;
     if (this.generation < Generation.Gfx7) features.delete('flat');
-    if (!features.has('floats')) features.delete('estimates');
+    if (!features.has('floats')) for (const name of ['estimates', 'flush']) features.delete(name);
     if (features.has('lanes')) for (const name of ['jumps', 'tangles']) features.delete(name);
     if (features.has('barriers')) features.delete('jumps');
-    this.workgroup = random.pick([1, 5, 20, 32, 33, 40, 64, 70]);
+    this.workgroup = random.pick([1, 1, 5, 12, 20, 32, 33, 40, 64, 70]);
     this.groups = this.workgroup < 33 ? random.between(1, 2) : 1;
     const when = (feature, weight, types) => (features.has(feature) ? types.map((type) => [weight, type]) : []);
     this.elements = [
@@ -129,6 +129,17 @@ function recurse(w, name, signature, depth) {
   w.pool = pool;
 }
 
+/** Loads values that stay live to the end. */
+function holdValues(w, probability) {
+  const count = w.has('pressure') && w.random.chance(probability) ? w.random.between(15, 60) : 0;
+  return w.random.list(count, () => {
+    w.uniformOnly = w.random.chance(0.4);
+    return w.share(w.input(w.type((type) => type.bits <= 128)));
+  });
+}
+
+const floatMode = ({ features }) => (features.has('flush') ? '"denormal-fp-math-f32"="preserve-sign"' : '');
+
 function writeCallee(module, name, signature) {
   const w = new FunctionWriter(module);
   const { random } = module;
@@ -146,7 +157,9 @@ function writeCallee(module, name, signature) {
     const text = `ret ${typed(returnValue(w, signature.result))}`;
     w.block.exit = text;
   };
+  const held = holdValues(w, 0.4);
   statements(w, contextOf(w, leave), random.between(2, 15));
+  for (const value of held) w.output(value);
   const recursive = random.chance(0.25);
   if (recursive) recurse(w, name, signature, depth);
   leave();
@@ -154,7 +167,7 @@ function writeCallee(module, name, signature) {
   const attribute = !recursive && random.chance(0.25) ? 'alwaysinline' : 'noinline';
   const header = `define ${random.pick(['internal ', 'hidden ', ''])}${signature.result.text} ${name}`;
   module.functions.push({
-    header: `${header}(${parameterList([w.in, w.out, seed, depth, ...extras])}) convergent ${attribute}`,
+    header: `${header}(${parameterList([w.in, w.out, seed, depth, ...extras])}) convergent ${attribute} ${floatMode(module)}`,
     blocks: w.blocks,
   });
 }
@@ -185,8 +198,14 @@ function addArea(w, pointer) {
   return pointer;
 }
 
-const addPrivateArea = (w, size) =>
-  addArea(w, w.temporary(PRIVATE_POINTER, `alloca i8, ${typed(size)}, align 16, addrspace(5)`));
+function addPrivateArea(w, size) {
+  // A large object first puts the others, and the spills, beyond the reach of an instruction's offset.
+  if (w.random.chance(0.15)) {
+    const large = w.temporary(PRIVATE_POINTER, 'alloca [5120 x i8], align 64, addrspace(5)');
+    addArea(w, w.offset(large, w.binary('add', w.index(64, 16), int32(4096))));
+  }
+  return addArea(w, w.temporary(PRIVATE_POINTER, `alloca i8, ${typed(size)}, align 16, addrspace(5)`));
+}
 
 const outputArea = (w) => w.offset(w.out, int32(w.module.reserve(AREA_BYTES, 16)));
 
@@ -214,7 +233,9 @@ function writeKernel(module, scalars) {
     attribute: random.pick(['', 'noalias readonly ']),
   };
   w.shared = parameter(GLOBAL_POINTER, 'shared', true);
-  const localId = Object.assign(w.intrinsic('amdgcn.workitem.id.x', [], I32, []), { uniform: false });
+  // A work-item that is alone needs no id, which makes its stores and everything else uniform.
+  const localId =
+    workgroup > 1 ? Object.assign(w.intrinsic('amdgcn.workitem.id.x', [], I32, []), { uniform: false }) : int32(0);
   const groupId = w.intrinsic('amdgcn.workgroup.id.x', [], I32, []);
   const item = w.binary('add', w.binary('mul', groupId, int32(workgroup)), localId);
   w.out = w.offset(out, w.binary('mul', item, stride));
@@ -222,10 +243,7 @@ function writeKernel(module, scalars) {
   w.uniformSeeds = [salt, w.binary('shl', groupId, int32(4))];
   w.pool.push(salt, groupId, localId, ...scalars);
   const areas = w.has('memory') || w.has('atomics') ? addAreas(w, localId) : [];
-  const held = random.list(w.has('pressure') ? random.between(15, 60) : 0, () => {
-    w.uniformOnly = random.chance(0.4);
-    return w.share(w.input(w.type((type) => type.bits <= 128)));
-  });
+  const held = holdValues(w, 1);
   const context = contextOf(w, () => (w.block.exit = 'ret void'));
   for (let parts = w.has('barriers') ? 2 : 1; parts > 0; parts--) {
     statements(w, context, random.between(5, w.has('barriers') ? 30 : 60));
@@ -238,7 +256,7 @@ function writeKernel(module, scalars) {
   const attributes = `"amdgpu-flat-work-group-size"="1,${random.pick([workgroup, 128, 1024])}" ${w.has('pressure') ? pressureAttributes(module) : ''}`;
   const parameters = parameterList([out, w.in, w.shared, stride, salt, ...scalars]);
   module.functions.push({
-    header: `define amdgpu_kernel void @main(${parameters}) ${attributes}`.trim(),
+    header: `define amdgpu_kernel void @main(${parameters}) ${attributes} ${floatMode(module)}`.trim(),
     blocks: w.blocks,
   });
 }

@@ -49,6 +49,10 @@ function run(w) {
 
 function pointerChoice(w) {
   const pointer = area(w);
+  if (pointer.type.space === 1 && w.random.chance(0.2)) {
+    const address = w.binary('add', w.cast('ptrtoint', pointer, I64), w.splat(I64, 512));
+    return w.offset(w.cast('inttoptr', address, pointer.type), int32(-512));
+  }
   if (w.has('flat') && w.random.chance(0.5)) return w.cast('addrspacecast', pointer, pointerType(0));
   return w.select(
     w.condition(),

@@ -266,6 +266,14 @@ function threeWay(w) {
   return w.intrinsic(w.random.pick(words('scmp ucmp')), [type, args[0].type], type, args);
 }
 
+function assembly(w) {
+  const value = w.value(w.random.pick([I32, I64]));
+  const clobbers = w.random.pick(['', ',~{vcc}', ',~{v3},~{v4}', ',~{s8},~{s9},~{memory}']);
+  return w.temporary(value.type, `call ${value.type.text} asm sideeffect "; $0", "=v,0${clobbers}"(${typed(value)})`, [
+    value,
+  ]);
+}
+
 const binary = (names, fits) => (w) => w.binary(w.random.pick(words(names)), ...pair(w, w.type(fits)));
 const intrinsic = (names, count) => (w) => call(w, w.random.pick(words(names)), operands(w, w.type(isWide), count));
 
@@ -294,4 +302,5 @@ export const OPERATIONS = [
   [6,   'floats',     floatIntrinsic],
   [2,   'floats',     floatParts],
   [2,   'estimates',  openOperation],
+  [4,   'assembly',   assembly],
 ];

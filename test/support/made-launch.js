@@ -26,7 +26,8 @@ export const FILLS = {
   ones: (_, type) => (type.kind === TypeKind.Float ? 1 : 1n),
   zeros: () => 0n,
   /** A table whose entries all lead to a list that INT_MAX ends. */
-  ended: (random, type, index) => (type.kind === TypeKind.Float ? random.fraction() : index === 840 ? 0x7fffffffn : 840n),
+  ended: (random, type, index) =>
+    type.kind === TypeKind.Float ? random.fraction() : index === 840 ? 0x7fffffffn : 840n,
   /** Suits structs of 32-bit counts and 64-bit offsets alike. */
   sparse: (random, _, index) => (index % 2 && random.chance(0.7) ? 0n : BigInt(random.between(1, 2))),
 };

@@ -1,0 +1,92 @@
+// Faults that the fuzzer has found, each as a small program that runs on every generation.
+import t from 'tap';
+import { compareIr, GENERATIONS } from '../support/run.js';
+
+const ITEMS = 4;
+const LAUNCH = {
+  grid: [ITEMS],
+  workgroup: [ITEMS],
+  args: [
+    { type: 'u32', length: 4 * ITEMS },
+    { type: 'f64', buffer: [1.5, -3, 0.1, 7] },
+    { type: 'u32', value: 0x3c004000 },
+  ],
+};
+
+const kernel = (body, rest = '') => `
+  define amdgpu_kernel void @test(ptr addrspace(1) %outs, ptr addrspace(1) noalias %in, i32 %n) {
+  entry:
+    %id = call i32 @llvm.amdgcn.workitem.id.x()
+    %out = getelementptr [4 x i32], ptr addrspace(1) %outs, i32 %id
+    ${body}
+    ret void
+  }
+  declare i32 @llvm.amdgcn.workitem.id.x()
+  declare double @llvm.fabs.f64(double)
+  ${rest}`;
+
+const PROGRAMS = {
+  'a scalar pair read twice, sharing a word with another': kernel(`
+    %x = load double, ptr addrspace(1) %in
+    %minus = fneg double %x
+    %q = fdiv double %minus, %x
+    store double %q, ptr addrspace(1) %out`),
+  'a negated literal beside an operand with a modifier': kernel(`
+    %x = load double, ptr addrspace(1) %in
+    %size = call double @llvm.fabs.f64(double %x)
+    %d = fsub double %size, 3.0
+    store double %d, ptr addrspace(1) %out`),
+  'halves out of a phi that selection finds constant': kernel(`
+    %always = icmp uge i1 false, false
+    br i1 %always, label %then, label %join
+  then:
+    br label %join
+  join:
+    %word = phi i32 [ %n, %entry ], [ 148447993, %then ]
+    %pair = bitcast i32 %word to <2 x half>
+    %wide = fpext <2 x half> %pair to <2 x float>
+    store <2 x float> %wide, ptr addrspace(1) %out`),
+  'the elements of a packed phi': kernel(`
+    %odd = trunc i32 %id to i1
+    br i1 %odd, label %then, label %join
+  then:
+    br label %join
+  join:
+    %pair = phi <2 x half> [ <half 1.0, half 2.0>, %entry ], [ zeroinitializer, %then ]
+    %sum = fadd <2 x half> %pair, <half 4.0, half 8.0>
+    store <2 x half> %sum, ptr addrspace(1) %out`),
+  'a tied operand in a clobbered register': kernel(`
+    %x = load i64, ptr addrspace(1) %in
+    %y = call i64 asm "", "=v,0,~{v0},~{v1},~{v2},~{v3},~{v4}"(i64 %x)
+    store i64 %y, ptr addrspace(1) %out`),
+  'an unaligned word in scratch': kernel(`
+    %area = alloca [16 x i8], align 4, addrspace(5)
+    %at = getelementptr i8, ptr addrspace(5) %area, i32 %id
+    store volatile i32 %n, ptr addrspace(5) %at, align 1
+    %back = load volatile i32, ptr addrspace(5) %at, align 1
+    store i32 %back, ptr addrspace(1) %out`),
+  'stack arguments that the first of two callees ignores': kernel(
+    `%odd = trunc i32 %id to i1
+     %callee = select i1 %odd, ptr @reads, ptr @ignores
+     %words = insertelement <32 x i32> zeroinitializer, i32 %n, i32 31
+     %r = call i32 %callee(<32 x i32> %words)
+     store i32 %r, ptr addrspace(1) %out`,
+    `define i32 @reads(<32 x i32> %words) noinline {
+       %last = extractelement <32 x i32> %words, i32 31
+       ret i32 %last
+     }
+     define i32 @ignores(<32 x i32> %words) {
+       %r = call i32 @reads(<32 x i32> zeroinitializer)
+       ret i32 %r
+     }`,
+  ),
+};
+
+for (const [title, ir] of Object.entries(PROGRAMS)) {
+  t.test(title, async (t) => {
+    for (const mcpu of GENERATIONS) {
+      const mtriple = mcpu === 'tahiti' ? 'amdgcn--' : 'amdgcn-amd-amdhsa';
+      t.equal(await compareIr(ir, LAUNCH, { mcpu, mtriple }), '', mcpu);
+    }
+  });
+}
