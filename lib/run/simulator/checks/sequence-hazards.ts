@@ -95,6 +95,9 @@ const readsScalarOperand: Test = (step) =>
       (use, index) => use.kind === OperandKind.Constant && !isInlineConstant(use, step.opcode.useTypes[index], Gfx11),
     ));
 
+const waitsForScalarWrites: Test = (step) =>
+  [Dependency.SaSdst, Dependency.VaSdst, Dependency.VaVcc].some((field) => waitsFor(step, field));
+
 /** VALU reads an SGPR as a lane mask; it is rewritten; it is read. */
 function maskRewrite(history: History, second: Step): Step | undefined {
   let wanted = second.reads.filter((register) => register < Register.M0);
@@ -106,7 +109,7 @@ function maskRewrite(history: History, second: Step): Step | undefined {
     if (!rewritten.length || !(isSalu(step) || (isValu(step) && isValu(second)))) continue;
     const field = isSalu(step) ? Dependency.SaSdst : overlap(rewritten, VCC) ? Dependency.VaVcc : Dependency.VaSdst;
     if ((drained & field) === field) continue;
-    const clears: Test = (earlier) => readsScalarOperand(earlier) || waitsFor(earlier, field);
+    const clears: Test = (earlier) => readsScalarOperand(earlier) || waitsForScalarWrites(earlier);
     const usesAsMask: Test = (earlier) => isValu(earlier) && overlap(masksOf(earlier), rewritten);
     if (since(history, clears, usesAsMask, distance + 1)) return step;
   }
@@ -134,6 +137,17 @@ const transcendentalResult = (depends: (writer: Step, reader: Step) => boolean):
   cure: 's_waitcnt_depctr 0x0fff',
   second: isValu,
   first: (history, second) => transcendentalUse(history, second, (step) => depends(step, second)),
+});
+
+const hasTwoVectorOperands: Test = ({ instruction }) =>
+  new Set(instruction.uses.filter(({ register }) => isVgpr(register))).size > 1;
+
+const forwardingAcrossExec = (second: Test): Omit<Hazard, 'on'> => ({
+  name: 'VALU reads VGPRs written on both sides of a change of exec',
+  when: ({ waveSize }) => waveSize === 64,
+  cure: 's_waitcnt_depctr 0x0fff',
+  second,
+  first: partialForwarding,
 });
 
 export const SEQUENCE_HAZARDS: readonly Hazard[] = [
@@ -218,14 +232,9 @@ export const SEQUENCE_HAZARDS: readonly Hazard[] = [
   },
   { ...transcendentalResult(readsSameHalf), on: [Gfx11] },
   { ...transcendentalResult(() => true), on: [], strictOn: [Gfx11] },
-  {
-    name: 'VALU reads VGPRs written on both sides of a change of exec',
-    on: [Gfx11],
-    when: ({ waveSize }) => waveSize === 64,
-    cure: 's_waitcnt_depctr 0x0fff',
-    second: isValu,
-    first: partialForwarding,
-  },
+  // LLVM takes a pair of registers for one source.
+  { ...forwardingAcrossExec((step) => isValu(step) && hasTwoVectorOperands(step)), on: [Gfx11] },
+  { ...forwardingAcrossExec(isValu), on: [], strictOn: [Gfx11] },
   {
     name: 'a lane mask is rewritten and then read',
     on: [Gfx11],
