@@ -2,7 +2,7 @@
 
 import { Level } from '../../analysis/uniformity.ts';
 import { spaceOf } from '../../ir/access.ts';
-import { isConstant } from '../../ir/constants.ts';
+import { isConstant, isInteger } from '../../ir/constants.ts';
 import { Flag } from '../../ir/flags.ts';
 import { isEntryPoint, isKernel } from '../../ir/module.ts';
 import { Op } from '../../ir/ops.ts';
@@ -63,6 +63,25 @@ function scalarBaseOf(s: Selector, pointer: Value): { base: Words; rest: Words }
 
 const isZeroExtended = (words: Words): boolean => isImmediate(words[1]) && words[1].low === 0;
 
+/** How much of a kernel's argument segment lies from `pointer` on; 0 if it is not known to point there. */
+export function argumentBytesFrom(s: Selector, pointer: Value): number {
+  const offset = constantOffset(s, pointer, 0, 2 ** 31);
+  const { op } = baseOf(pointer, offset);
+  if ((op !== Op.KernargPtr && op !== Op.ImplicitArgPtr) || !isKernel(s.func.global)) return 0;
+  const { explicitEnd, hiddenSize } = kernelArguments(s.func.global, s.target);
+  return (op === Op.KernargPtr ? explicitEnd : hiddenSize) - offset;
+}
+
+/** Whether `rest` is a zero-extended multiple of 4. The chip drops the low bits of each part of a scalar address. */
+function isWordOffset(s: Selector, rest: Value): boolean {
+  if (!s.sees(rest, Op.Join) || !isInteger(rest.args[1], 0)) return false;
+  const { op, args } = rest.args[0];
+  if (args.length !== 2 || !isConstant(args[1])) return false;
+  return op === Op.Shl
+    ? (args[1].imm & 31) >= 2
+    : (op === Op.And || op === Op.Mul || op === Op.MulU24) && (args[1].imm & 3) === 0;
+}
+
 export function scalarAddress(s: Selector, pointer: Value, bytes: number): Address {
   const { generation } = s;
   const limit = (generation === Generation.Gfx6 ? 1 << 10 : 1 << 20) - bytes;
@@ -72,6 +91,9 @@ export function scalarAddress(s: Selector, pointer: Value, bytes: number): Addre
   if (base.op === Op.ImplicitArgPtr && isKernel(s.func.global)) {
     const total = offset + kernelArguments(s.func.global, s.target).hiddenOffset;
     if (total < limit) return address(Format.Smem, [s.scalar(inputWords(s, Input.KernargPtr)), OFF], total);
+  }
+  if (generation >= Generation.Gfx9 && s.sees(base, Op.Add) && isWordOffset(s, base.args[1])) {
+    return address(Format.Smem, [s.scalar(s.words(base.args[0])), s.scalarWord(s.words(base.args[1])[0])], offset);
   }
   return address(Format.Smem, [s.scalar(s.words(base)), OFF], offset);
 }
@@ -143,7 +165,10 @@ function globalResource(s: Selector, base: Words): Operand {
   const ATC = 1 << 24;
   const MTYPE_UNCACHED = 2 << 27;
   if (s.generation >= Generation.Gfx10) return s.scalar([base[0], base[1], ALL_ONES, immediate(RDNA_RAW_FORMAT)]);
-  const hsa = s.target.os === 'amdhsa' && s.generation < Generation.Gfx9 ? ATC | (s.generation === Generation.Gfx8 ? MTYPE_UNCACHED : 0) : 0;
+  const hsa =
+    s.target.os === 'amdhsa' && s.generation < Generation.Gfx9
+      ? ATC | (s.generation === Generation.Gfx8 ? MTYPE_UNCACHED : 0)
+      : 0;
   return s.scalar([base[0], base[1], ALL_ONES, immediate(DATA_FORMAT | hsa)]);
 }
 

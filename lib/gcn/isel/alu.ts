@@ -57,7 +57,12 @@ export function valu(s: Selector, opcode: Opcode, uses: Operand[], modifiers = 0
   const hasShortForm = opcode.formats[s.generation] <= Format.Vopc;
   // The short encodings want a vector register second, and take a literal only first.
   const { swapped } = opcode;
-  if (swapped && hasShortForm && !isVector(uses[1]) && (isVector(uses[0]) || (isImmediate(uses[1]) && !isImmediate(uses[0])))) {
+  if (
+    swapped &&
+    hasShortForm &&
+    !isVector(uses[1]) &&
+    (isVector(uses[0]) || (isImmediate(uses[1]) && !isImmediate(uses[0])))
+  ) {
     const first = uses[0];
     uses[0] = uses[1];
     uses[1] = first;

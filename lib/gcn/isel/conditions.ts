@@ -1,4 +1,4 @@
-// Comparisons, logic on conditions, and selects.
+// Conditions, logic on conditions, and selects.
 //
 // Every condition is a lane mask that is right for the lanes that were active where it was made. One from the scalar
 // unit is all ones or all zeros, and its users take it from SCC where they can, which often leaves the mask dead.
@@ -6,49 +6,20 @@
 import { Level } from '../../analysis/uniformity.ts';
 import { isConstant } from '../../ir/constants.ts';
 import { Op } from '../../ir/ops.ts';
-import { I1, I64, TypeKind } from '../../ir/types.ts';
+import { F16, F32, I1 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
-import type { Opcode } from '../isa/opcode.ts';
+import { Generation } from '../../target/processors.ts';
 import { OPCODES } from '../isa/opcodes.ts';
-import { immediate, type Operand } from '../isa/operand.ts';
-import { tuple } from '../mir/function.ts';
+import type { Operand } from '../isa/operand.ts';
 import { salu, valu } from './alu.ts';
+import { compareOnScalarUnit, compareOnVectorUnit, isComparison } from './compares.ts';
 import { FloatSources } from './float-sources.ts';
-import { ALL_ONES, isImmediate, ONE, type Rules, type Selector, ZERO } from './selector.ts';
-
-/** In the order of `IntPredicate` and of `FloatPredicate`. */
-const RELATIONS = ['eq', 'ne', 'gt', 'ge', 'lt', 'le'] as const;
-// prettier-ignore
-const FLOAT_RELATIONS =
-  ['f', 'eq', 'gt', 'ge', 'lt', 'le', 'lg', 'o', 'u', 'nlg', 'nle', 'nlt', 'nge', 'ngt', 'neq', 'tru'] as const;
-const SIGNED_RELATIONS = ['gt', 'ge', 'lt', 'le'] as const;
-
-const SCALAR_COMPARES = [
-  ...RELATIONS.map((relation) => OPCODES[`s_cmp_${relation === 'ne' ? 'lg' : relation}_u32`]),
-  ...SIGNED_RELATIONS.map((relation) => OPCODES[`s_cmp_${relation}_i32`]),
-];
-const SCALAR_WIDE_COMPARES = [OPCODES.s_cmp_eq_u64, OPCODES.s_cmp_lg_u64];
-const [COMPARES, WIDE_COMPARES] = ([32, 64] as const).map((bits) => [
-  ...RELATIONS.map((relation) => OPCODES[`v_cmp_${relation}_u${bits}`]),
-  ...SIGNED_RELATIONS.map((relation) => OPCODES[`v_cmp_${relation}_i${bits}`]),
-]);
-/** By width divided by 32. */
-const FLOAT_COMPARES = ([16, 32, 64] as const).map((bits) =>
-  FLOAT_RELATIONS.map((relation) => OPCODES[`v_cmp_${relation}_f${bits}`]),
-);
-const CLASS_TESTS = [OPCODES.v_cmp_class_f16, OPCODES.v_cmp_class_f32, OPCODES.v_cmp_class_f64];
+import { ALL_ONES, isImmediate, isVector, ONE, type Rules, type Selector, ZERO } from './selector.ts';
 
 /** The `x` of `not x`, for a condition or an i32. */
 export function negatedOperand(s: Selector, value: Value): Value | undefined {
   if (!s.sees(value, Op.Xor) || !isConstant(value.args[1])) return undefined;
   return value.args[1].imm === (value.type === I1 ? 1 : -1) ? value.args[0] : undefined;
-}
-
-function compareOnScalarUnit(s: Selector, { imm, args }: Value): void {
-  salu(s, (args[0].type === I64 ? SCALAR_WIDE_COMPARES : SCALAR_COMPARES)[imm], [
-    s.operand(args[0]),
-    s.operand(args[1]),
-  ]);
 }
 
 /** Puts a uniform condition in SCC. */
@@ -63,7 +34,7 @@ export function setScc(s: Selector, condition: Value): void {
 export const maskFromScc = (s: Selector): Operand => salu(s, s.masks.select, [s.masks.all, s.masks.none]);
 
 /** Without the pin that its definition may have had. */
-export const defineMask = (s: Selector, value: Value, mask: Operand): void => s.define(value, tuple(mask.parts));
+export const defineMask = (s: Selector, value: Value, mask: Operand): void => s.defineWords(value, mask.parts);
 
 export function selectConditionLogic(s: Selector, value: Value): void {
   const { masks } = s;
@@ -77,10 +48,22 @@ export function selectConditionLogic(s: Selector, value: Value): void {
   if (s.isScalar(value)) s.scc = value;
 }
 
+/** Only a select whose second operand is a vector register has a short form, which gfx11 can issue in a pair. */
+function selectInLanes(s: Selector, condition: Value, uses: Operand[], modifiers: number): Operand {
+  const wantsInverse = s.generation >= Generation.Gfx11 && modifiers === 0 && isVector(uses[0]) && !isVector(uses[1]);
+  const inverts =
+    wantsInverse && isComparison(condition) && s.absorbs(condition, condition.op) && !s.isScalar(condition);
+  const mask = inverts ? compareOnVectorUnit(s, condition, true) : s.operand(condition);
+  return valu(s, OPCODES.v_cndmask_b32, inverts ? [uses[1], uses[0], mask] : [uses[0], uses[1], mask], modifiers);
+}
+
 function selectWord(s: Selector, value: Value, condition: Value, whenTrue: Operand, whenFalse: Operand): Operand {
-  if (!s.isScalar(value)) return valu(s, OPCODES.v_cndmask_b32, [whenFalse, whenTrue, s.operand(condition)]);
-  setScc(s, condition);
-  return salu(s, OPCODES.s_cselect_b32, [whenTrue, whenFalse]);
+  if (s.isScalar(value)) {
+    setScc(s, condition);
+    return salu(s, OPCODES.s_cselect_b32, [whenTrue, whenFalse]);
+  }
+  if (value.type.bits <= 32) return selectInLanes(s, condition, [whenFalse, whenTrue], 0);
+  return valu(s, OPCODES.v_cndmask_b32, [whenFalse, whenTrue, s.operand(condition)]);
 }
 
 function selectCondition(s: Selector, condition: Value, whenTrue: Value, whenFalse: Value): Operand {
@@ -102,10 +85,13 @@ function select(s: Selector, value: Value): void {
   const whenTrue = value.args[negated ? 2 : 1];
   const whenFalse = value.args[negated ? 1 : 2];
   if (value.type === I1) return s.define(value, selectCondition(s, condition, whenTrue, whenFalse));
-  if (value.type.kind === TypeKind.Float && value.type.bits === 32 && !s.isScalar(value)) {
+  if (!s.isScalar(value) && (value.type === F32 || (value.type === F16 && s.generation >= Generation.Gfx11))) {
     const sources = new FloatSources(s).add(whenFalse).add(whenTrue);
+    if (value.type === F32 || sources.isPlain) {
+      return s.define(value, selectInLanes(s, condition, sources.operands, sources.modifiers));
+    }
     sources.operands.push(s.operand(condition));
-    return s.define(value, valu(s, OPCODES.v_cndmask_b32, sources.operands, sources.modifiers));
+    return s.define(value, sources.emit(OPCODES.v_cndmask_b16));
   }
   const a = s.words(whenTrue);
   const b = s.words(whenFalse);
@@ -120,35 +106,17 @@ function extend(s: Selector, value: Value, set: Operand): void {
   s.define(value, selectWord(s, value, negated ?? value.args[0], negated ? ZERO : set, negated ? set : ZERO));
 }
 
-function compareIntegers(s: Selector, value: Value): void {
-  const { imm, args } = value;
-  if (s.isScalar(value)) {
-    compareOnScalarUnit(s, value);
-    s.define(value, maskFromScc(s));
-    s.scc = value;
-    return;
-  }
-  const opcode: Opcode = (args[0].type === I64 ? WIDE_COMPARES : COMPARES)[imm];
-  defineMask(s, value, valu(s, opcode, [s.operand(args[0]), s.operand(args[1])]));
-}
-
-function compareFloats(s: Selector, value: Value): void {
-  const { imm, args } = value;
-  const sources = new FloatSources(s).add(args[0]).add(args[1]);
-  defineMask(s, value, valu(s, FLOAT_COMPARES[args[0].type.bits >> 5][imm], sources.operands, sources.modifiers));
-}
-
-function testClass(s: Selector, value: Value): void {
-  const [tested, classes] = value.args;
-  const { operands, modifiers } = new FloatSources(s).add(tested);
-  operands.push(isConstant(classes) ? immediate(classes.imm & 0x3ff) : s.operand(classes));
-  defineMask(s, value, valu(s, CLASS_TESTS[tested.type.bits >> 5], operands, modifiers));
+function compare(s: Selector, value: Value): void {
+  if (!s.isScalar(value)) return defineMask(s, value, compareOnVectorUnit(s, value));
+  compareOnScalarUnit(s, value);
+  s.define(value, maskFromScc(s));
+  s.scc = value;
 }
 
 export const CONDITION_RULES: Rules = {
-  [Op.ICmp]: compareIntegers,
-  [Op.FCmp]: compareFloats,
-  [Op.IsFpClass]: testClass,
+  [Op.ICmp]: compare,
+  [Op.FCmp]: compare,
+  [Op.IsFpClass]: compare,
   [Op.Select]: select,
   [Op.ZExt]: (s, value) => extend(s, value, ONE),
   [Op.SExt]: (s, value) => extend(s, value, ALL_ONES),

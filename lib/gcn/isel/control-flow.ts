@@ -13,6 +13,7 @@ import { Bank, type Operand } from '../isa/operand.ts';
 import { MachineBlock, tuple } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
 import { inScalar, salu } from './alu.ts';
+import { narrowExec } from './compares.ts';
 import { negatedOperand, setScc } from './conditions.ts';
 import { Join, type Joins, planJoins } from './joins.ts';
 import { addPhi, Phis } from './phis.ts';
@@ -206,8 +207,24 @@ export class ControlFlow {
     const { id, successors, terminator } = source;
     for (let i = 0; i < 2; i++) this.phis.supply(successors[i], this.phis.outgoing(i), false);
     const negated = negatedOperand(s, terminator.args[0]);
-    const condition = inScalar(s, s.operand(negated ?? terminator.args[0]));
     const sides = negated ? successors.toReversed() : successors;
+    const lead = leadingSuccessor(source);
+    const nextGuard = s.uniformity.nextGuardAfter[id];
+    const rest = lead === sides[0] ? sides[1] : sides[0];
+    // Lanes that leave for good need no mask, and no copies.
+    if (
+      lead &&
+      lead.id > id &&
+      this.joins.kind[rest.id] === Join.End &&
+      !this.joins.savesExec[id] &&
+      !lead.phis.length
+    ) {
+      for (const side of sides) this.laneEdge(this.bodies[side.id]);
+      narrowExec(s, negated ?? terminator.args[0], lead === sides[0]);
+      this.goTo(OPCODES.s_cbranch_execz, nextGuard);
+      return this.goTo(OPCODES.s_branch, lead.id);
+    }
+    const condition = inScalar(s, s.operand(negated ?? terminator.args[0]));
     this.forks.set(id, { condition, whenSet: sides[0] });
     if (sides.some(({ predecessors, phis }) => predecessors.length > 1 || phis.length > 0)) {
       s.emit(PSEUDO.p_fork, [s.freshMask()], [condition]).hints = Hint.EarlyClobber;
@@ -218,8 +235,6 @@ export class ControlFlow {
       this.gather(side.id, salu(s, i ? masks.andNot : masks.and, [masks.exec, condition]));
     });
 
-    const lead = leadingSuccessor(source);
-    const nextGuard = s.uniformity.nextGuardAfter[id];
     const canSaveAndNarrow = lead && (lead === sides[0] || s.generation >= Generation.Gfx9);
     if (this.joins.savesExec[id] && canSaveAndNarrow) {
       this.savedExec.set(id, salu(s, lead === sides[0] ? masks.andSaveExec : masks.andNotSaveExec, [condition]));

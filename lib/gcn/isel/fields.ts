@@ -5,10 +5,11 @@ import { Op } from '../../ir/ops.ts';
 import { I32 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
 import { Generation } from '../../target/processors.ts';
+import { isInlineConstant } from '../isa/constants.ts';
 import { AluModifier, Form, sdwaControl, SdwaSelect } from '../isa/instruction.ts';
 import { Format, type Opcode } from '../isa/opcode.ts';
 import type { Operand } from '../isa/operand.ts';
-import { emitValu, isLiteral } from './alu.ts';
+import { emitValu } from './alu.ts';
 import { isImmediate, isVector, type Selector } from './selector.ts';
 
 export interface Field {
@@ -45,24 +46,43 @@ function vectorFieldOf(s: Selector, value: Value): Field | undefined {
   return found && isVector(s.operand(found.of)) ? found : undefined;
 }
 
-/** A two-operand instruction in its SDWA form, if that absorbs an extraction and needs no move. */
-export function withFields(s: Selector, opcode: Opcode, a: Value, b: Value): Operand | undefined {
-  const { generation } = s;
-  if (generation < Generation.Gfx8 || generation >= Generation.Gfx11) return undefined;
-  if (opcode.formats[generation] !== Format.Vop2) return undefined;
+export const hasSdwa = ({ generation }: Selector, opcode: Opcode): boolean =>
+  generation >= Generation.Gfx8 && generation < Generation.Gfx11 && opcode.formats[generation] <= Format.Vopc;
+
+/** An integer instruction of one or two operands in its SDWA form, if that absorbs an extraction and needs no move. */
+export function withFields(s: Selector, opcode: Opcode, a: Value, b?: Value): Operand | undefined {
+  if (!hasSdwa(s, opcode)) return undefined;
   const first = vectorFieldOf(s, a);
-  const second = vectorFieldOf(s, b);
+  const second = b && vectorFieldOf(s, b);
   if (!first && !second) return undefined;
-  const uses = [s.operand(first?.of ?? a), s.operand(second?.of ?? b)];
-  for (let i = 0; i < 2; i++) {
-    if (isVector(uses[i]) || (generation > Generation.Gfx8 && !isLiteral(s, uses[i]))) continue;
-    if (!isImmediate(uses[i])) return undefined;
-    // A constant's register is likely to be shared with the next field's instruction.
-    uses[i] = generation > Generation.Gfx8 ? s.scalarWord(uses[i]) : s.vectorWord(uses[i]);
+  const x = s.operand(first?.of ?? a);
+  const control = sdwaControl(first?.select ?? SdwaSelect.Dword, second?.select ?? SdwaSelect.Dword);
+  const modifiers = (first?.signed ? AluModifier.Sext : 0) | (second?.signed ? AluModifier.Sext << 1 : 0);
+  return emitSdwa(s, opcode, b ? [x, s.operand(second?.of ?? b)] : [x], control, modifiers);
+}
+
+/** One of `uses` is a vector register. Gives nothing if the other is a scalar one that the chip cannot take here. */
+export function emitSdwa(
+  s: Selector,
+  opcode: Opcode,
+  uses: Operand[],
+  control: number,
+  modifiers: number,
+): Operand | undefined {
+  const takesScalars = s.generation > Generation.Gfx8;
+  for (let i = 0; i < uses.length; i++) {
+    const use = uses[i];
+    if (isVector(use)) continue;
+    if (!isImmediate(use)) {
+      if (!takesScalars) return undefined;
+    } else if (!takesScalars || !isInlineConstant(use, opcode.useTypes[i], s.generation)) {
+      // A constant's register is likely to be shared with the next field's instruction.
+      uses[i] = takesScalars ? s.scalarWord(use) : s.vectorWord(use);
+    }
   }
-  const instruction = emitValu(s, opcode, uses, true);
+  const instruction = emitValu(s, opcode, uses, !takesScalars || opcode.format !== Format.Vopc);
   instruction.form = Form.Sdwa;
-  instruction.immediate = sdwaControl(first?.select ?? SdwaSelect.Dword, second?.select ?? SdwaSelect.Dword);
-  instruction.modifiers = (first?.signed ? AluModifier.Sext : 0) | (second?.signed ? AluModifier.Sext << 1 : 0);
+  instruction.immediate = control;
+  instruction.modifiers = modifiers;
   return instruction.defs[0];
 }

@@ -5,14 +5,15 @@ import { Flag } from '../../ir/flags.ts';
 import { Op } from '../../ir/ops.ts';
 import { F16, F32, F64, type Type, V2F16 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
+import { isArithmetic } from '../../legalize/builder/float-facts.ts';
 import { Feature, Generation } from '../../target/processors.ts';
 import { isInlineConstant } from '../isa/constants.ts';
-import { AluModifier, SdwaSelect } from '../isa/instruction.ts';
-import { DataType, type Opcode } from '../isa/opcode.ts';
+import { AluModifier, Form, SdwaSelect } from '../isa/instruction.ts';
+import { DataType, type Opcode, Trait } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { immediate, type Operand, Register } from '../isa/operand.ts';
-import { emitValu, inScalar, inVector, isLiteral, salu, valu } from './alu.ts';
-import { fieldOf } from './fields.ts';
+import { emitValu, inScalar, inVector, isLiteral, movesNeeded, salu, valu } from './alu.ts';
+import { fieldOf, withFields } from './fields.ts';
 import { FloatSources } from './float-sources.ts';
 import { isImmediate, isVector, type Rule, type Rules, type Selector } from './selector.ts';
 
@@ -33,8 +34,8 @@ function sourcesOf(s: Selector, args: readonly Value[]): FloatSources {
   return sources;
 }
 
-function finish(s: Selector, value: Value, opcode: Opcode, { operands, modifiers }: FloatSources): void {
-  s.define(value, valu(s, opcode, operands, modifiers));
+function finish(s: Selector, value: Value, opcode: Opcode, sources: FloatSources): void {
+  s.define(value, sources.emit(opcode));
 }
 
 /** One instruction, chosen by the type of the first operand. */
@@ -98,36 +99,71 @@ function signOperation(scalar: Opcode, vector: Opcode, invert: boolean): Rule {
   };
 }
 
-const CLAMPS = new Set([O.v_add_f32, O.v_sub_f32, O.v_subrev_f32, O.v_mul_f32, O.v_fma_f32, O.v_mad_f32]);
+const CLAMP_REACH = 4;
+
+/** Gives the clamp modifier to the instruction that computes `clamped`, if nothing else uses that and it can take one. */
+function clampResult(s: Selector, clamped: Value): Operand | undefined {
+  if (!s.absorbs(clamped, clamped.op) || !isArithmetic(clamped.op) || clamped.flags & Flag.KeepDenormals)
+    return undefined;
+  const source = s.words(clamped)[0];
+  const recent = s.block.instructions.slice(-CLAMP_REACH).find(({ defs }) => defs[0]?.parts[0] === source);
+  if (!recent || recent.form === Form.Sdwa || recent.opcode.traits & Trait.TakesLiteral) return undefined;
+  if (clamped.op === Op.DivFmas) return undefined;
+  return valu(s, recent.opcode, recent.uses.slice(), recent.modifiers | AluModifier.Clamp);
+}
 
 /** The clamp modifier gives 0 for a NaN, as `min(max(x, 0), 1)` does. */
 function clamp(s: Selector, value: Value, clamped: Value): void {
-  const source = s.operand(clamped);
-  const recent =
-    s.absorbs(clamped, clamped.op) && s.block.instructions.slice(-4).find(({ defs }) => defs[0] === source);
-  if (recent && CLAMPS.has(recent.opcode)) {
-    return s.define(value, valu(s, recent.opcode, recent.uses.slice(), recent.modifiers | AluModifier.Clamp));
-  }
-  const { operands, modifiers } = sourcesOf(s, [clamped, clamped]);
-  s.define(value, valu(s, O.v_max_f32, operands, modifiers | AluModifier.Clamp));
+  const result = clampResult(s, clamped);
+  if (result) return s.define(value, result);
+  const sources = sourcesOf(s, [clamped, clamped]);
+  sources.modifiers |= AluModifier.Clamp;
+  finish(s, value, memberFor(MAXIMUM, value.type), sources);
 }
 
 const isNumber = (value: Value, wanted: number): boolean => isConstant(value) && Object.is(floatValue(value), wanted);
 
+function median(s: Selector, value: Value): void {
+  const { args } = value;
+  const isUnit = (isNumber(args[1], 0) && isNumber(args[2], 1)) || (isNumber(args[1], 1) && isNumber(args[2], 0));
+  const clamped = isUnit ? clampResult(s, args[0]) : undefined;
+  if (clamped) s.define(value, clamped);
+  else finish(s, value, value.type === F32 ? O.v_med3_f32 : O.v_med3_f16, sourcesOf(s, args));
+}
+
+/** The one instruction for a float min or max of another. A median gives the lower bound for a NaN, as they do. */
+function opcodeForBoth(s: Selector, outer: Value, inner: Value): Opcode | undefined {
+  const isMin = outer.op === Op.MinNum;
+  if (inner.op === outer.op) return isMin ? O.v_min3_f32 : O.v_max3_f32;
+  if (s.generation >= Generation.Gfx11) return isMin ? O.v_maxmin_f32 : O.v_minmax_f32;
+  const hasBounds = isMin && isConstant(inner.args[1]) && isConstant(outer.args[1]);
+  // It takes the two zeros for equal, so it would turn -0 into an upper bound of +0.
+  const upper = hasBounds ? floatValue(outer.args[1]) : 0;
+  return upper !== 0 && floatValue(inner.args[1]) < upper ? O.v_med3_f32 : undefined;
+}
+
 function minOrMax(s: Selector, value: Value): void {
   const { op, type, args } = value;
   const isMin = op === Op.MinNum;
-  if (type === F32) {
-    const inner = args[0];
-    if (isMin && isNumber(args[1], 1) && s.absorbs(inner, Op.MaxNum) && isNumber(inner.args[1], 0)) {
-      return clamp(s, value, inner.args[0]);
-    }
-    for (let side = 0; side < 2; side++) {
-      if (!s.absorbs(args[side], op)) continue;
-      const three = sourcesOf(s, [...args[side].args, args[1 - side]]);
-      if (s.generation < Generation.Gfx10 && three.operands.some((operand) => isLiteral(s, operand))) break;
-      return finish(s, value, isMin ? O.v_min3_f32 : O.v_max3_f32, three);
-    }
+  if (
+    isMin &&
+    type !== V2F16 &&
+    isNumber(args[1], 1) &&
+    s.absorbs(args[0], Op.MaxNum) &&
+    isNumber(args[0].args[1], 0)
+  ) {
+    return clamp(s, value, args[0].args[0]);
+  }
+  for (let side = 0; side < 2 && type === F32; side++) {
+    const inner = args[side];
+    const opcode =
+      s.absorbs(inner, Op.MinNum) || s.absorbs(inner, Op.MaxNum) ? opcodeForBoth(s, value, inner) : undefined;
+    if (!opcode) continue;
+    const three = sourcesOf(s, [inner.args[0], inner.args[1], args[1 - side]]);
+    const { operands } = three;
+    // A bound that must go into a register costs what the fusion saves, but it may be shared.
+    const allowed = opcode === O.v_med3_f32 ? 1 : 0;
+    if (movesNeeded(s, operands[0], operands[1], operands[2]) <= allowed) return finish(s, value, opcode, three);
   }
   finish(s, value, memberFor(isMin ? MINIMUM : MAXIMUM, type), sourcesOf(s, args));
 }
@@ -177,7 +213,8 @@ function fromInteger(single: Opcode, double: Opcode): Rule {
     if (field && !field.signed && field.select <= SdwaSelect.Byte3) {
       return s.define(value, valu(s, BYTE_TO_FLOAT[field.select], [s.operand(field.of)]));
     }
-    s.define(value, valu(s, value.type === F64 ? double : single, [s.operand(value.args[0])]));
+    const extracted = field && withFields(s, single, value.args[0]);
+    s.define(value, extracted ?? valu(s, value.type === F64 ? double : single, [s.operand(value.args[0])]));
   };
 }
 
@@ -201,7 +238,7 @@ export const FLOAT_RULES: Rules = {
   [Op.FAbs]:         signOperation(O.s_and_b32, O.v_and_b32, true),
   [Op.MinNum]:       minOrMax,
   [Op.MaxNum]:       minOrMax,
-  [Op.FMed3]:        simple(O.v_med3_f16, O.v_med3_f32),
+  [Op.FMed3]:        median,
   [Op.Canonicalize]: canonicalize,
   [Op.FDot2]:        dot,
 

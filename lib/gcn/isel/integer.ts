@@ -4,23 +4,26 @@ import { isConstant } from '../../ir/constants.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, I32, I64, V2I16 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
-import { Feature, Generation } from '../../target/processors.ts';
+import { isNeverSignalling } from '../../legalize/builder/float-facts.ts';
+import { Generation } from '../../target/processors.ts';
 import { AluModifier, SdwaSelect } from '../isa/instruction.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import { isAvailable, OPCODES } from '../isa/opcodes.ts';
 import { immediate, type Operand } from '../isa/operand.ts';
-import { Hint } from '../mir/pseudo.ts';
 import { addWide, salu, valu, vectorSub } from './alu.ts';
 import { defineMask, maskFromScc, negatedOperand, selectConditionLogic, setScc } from './conditions.ts';
 import { fieldOf, withFields } from './fields.ts';
 import { FloatSources } from './float-sources.ts';
 import { fuse } from './fusions.ts';
 import { absorbSignExtension } from './memory.ts';
-import { type Rule, type Rules, type Selector, ZERO } from './selector.ts';
+import { addProduct, addWideProduct, factorOf, wideMultiplyAdd } from './multiply.ts';
+import { isImmediate, type Rule, type Rules, type Selector, ZERO } from './selector.ts';
 
 const O = OPCODES;
 
 function operandsOf(s: Selector, { args }: Value): Operand[] {
+  if (args.length === 2) return [s.operand(args[0]), s.operand(args[1])];
+  if (args.length === 3) return [s.operand(args[0]), s.operand(args[1]), s.operand(args[2])];
   const operands: Operand[] = [];
   for (let i = 0; i < args.length; i++) operands.push(s.operand(args[i]));
   return operands;
@@ -31,12 +34,15 @@ function packed(s: Selector, opcode: Opcode, a: Value, b: Value, extra = 0): Ope
   return valu(s, opcode, operands, modifiers | extra);
 }
 
+const vectorBinary = (s: Selector, opcode: Opcode, a: Value, b: Value): Operand =>
+  withFields(s, opcode, a, b) ?? valu(s, opcode, [s.operand(a), s.operand(b)]);
+
 /** Vector shifts take the amount first. */
 function binary(s: Selector, value: Value, scalar: Opcode, vector: Opcode, reversed = false): Operand {
   if (s.isScalar(value)) return salu(s, scalar, operandsOf(s, value));
   const a = value.args[reversed ? 1 : 0];
   const b = value.args[reversed ? 0 : 1];
-  return fuse(s, value) ?? withFields(s, vector, a, b) ?? valu(s, vector, [s.operand(a), s.operand(b)]);
+  return fuse(s, value) ?? vectorBinary(s, vector, a, b);
 }
 
 const arithmetic =
@@ -58,33 +64,37 @@ const vectorOnly =
   (s, value) =>
     s.define(value, valu(s, opcode, operandsOf(s, value)));
 
-function wideMultiplyAdd(s: Selector, product: Value, addend: Operand): Operand {
-  const opcode = product.op === Op.MulWideU ? O.v_mad_u64_u32 : O.v_mad_i64_i32;
-  const result = valu(s, opcode, [...operandsOf(s, product), addend]);
-  if (s.target.has(Feature.MadOverlapBug)) s.last.hints = Hint.EarlyClobber;
-  return result;
-}
-
 function addOrSubtract(s: Selector, value: Value): void {
   const { op, type, args } = value;
   const subtracts = op === Op.Sub;
   if (type === V2I16) return s.define(value, packed(s, subtracts ? O.v_pk_sub_u16 : O.v_pk_add_u16, args[0], args[1]));
   if (type === I64) {
-    for (let side = 0; side < 2 && !subtracts; side++) {
-      const product = args[side];
-      if (!(s.absorbs(product, Op.MulWideU) || s.absorbs(product, Op.MulWideS)) || s.isScalar(product)) continue;
-      return s.define(value, wideMultiplyAdd(s, product, s.operand(args[1 - side])));
-    }
-    return s.defineWords(value, addWide(s, s.words(args[0]), s.words(args[1]), subtracts));
+    const sum = subtracts ? undefined : (addWideProduct(s, args[1], args[0]) ?? addWideProduct(s, args[0], args[1]));
+    return s.defineWords(value, sum ?? addWide(s, s.words(args[0]), s.words(args[1]), subtracts));
   }
   const carryless = s.generation >= Generation.Gfx9;
   const vector = subtracts ? (carryless ? O.v_sub_u32 : O.v_sub_co_u32) : carryless ? O.v_add_u32 : O.v_add_co_u32;
-  s.define(value, addCondition(s, value) ?? binary(s, value, subtracts ? O.s_sub_i32 : O.s_add_i32, vector));
+  const merged = s.isScalar(value) ? addShifted(s, value) : (addCondition(s, value) ?? addEitherProduct(s, value));
+  s.define(value, merged ?? binary(s, value, subtracts ? O.s_sub_i32 : O.s_add_i32, vector));
+}
+
+const addEitherProduct = (s: Selector, { op, args }: Value): Operand | undefined =>
+  op === Op.Add ? (addProduct(s, args[0], args[1]) ?? addProduct(s, args[1], args[0])) : undefined;
+
+/** By the amount less one. */
+const SCALAR_SHIFT_ADDS = [O.s_lshl1_add_u32, O.s_lshl2_add_u32, O.s_lshl3_add_u32, O.s_lshl4_add_u32];
+
+function addShifted(s: Selector, { op, args }: Value): Operand | undefined {
+  for (let side = 0; side < 2 && op === Op.Add && s.generation >= Generation.Gfx9; side++) {
+    const shifted = args[side];
+    if (!s.absorbs(shifted, Op.Shl) || !isConstant(shifted.args[1]) || (shifted.args[1].imm - 1) >>> 0 > 3) continue;
+    return salu(s, SCALAR_SHIFT_ADDS[shifted.args[1].imm - 1], [s.operand(shifted.args[0]), s.operand(args[1 - side])]);
+  }
+  return undefined;
 }
 
 /** Adding or subtracting a condition is adding or subtracting a carry. */
 function addCondition(s: Selector, value: Value): Operand | undefined {
-  if (s.isScalar(value)) return undefined;
   for (let side = value.op === Op.Sub ? 1 : 0; side < 2; side++) {
     const extended = value.args[side];
     if (!(s.absorbs(extended, Op.ZExt) || s.absorbs(extended, Op.SExt)) || s.isScalar(extended)) continue;
@@ -171,8 +181,17 @@ function bitInsert(s: Selector, value: Value): void {
 
 function wideMultiply(scalarHigh: Opcode): Rule {
   return (s, value) => {
-    if (!s.isScalar(value)) return s.define(value, wideMultiplyAdd(s, value, s.pair(ZERO, ZERO)));
-    s.defineWords(value, [salu(s, O.s_mul_i32, operandsOf(s, value)), salu(s, scalarHigh, operandsOf(s, value))]);
+    const a = s.operand(value.args[0]);
+    const b = s.operand(value.args[1]);
+    if (s.isScalar(value)) s.defineWords(value, [salu(s, O.s_mul_i32, [a, b]), salu(s, scalarHigh, [a, b])]);
+    else s.defineWords(value, wideMultiplyAdd(s, value.op === Op.MulWideS, a, b, s.pair(ZERO, ZERO)));
+  };
+}
+
+function narrowMultiply(vector: Opcode): Rule {
+  return (s, value) => {
+    if (s.isScalar(value)) return s.define(value, salu(s, O.s_mul_i32, operandsOf(s, value)));
+    s.define(value, vectorBinary(s, vector, factorOf(s, value, 0), factorOf(s, value, 1)));
   };
 }
 
@@ -202,6 +221,10 @@ function countBits(s: Selector, value: Value): void {
   );
 }
 
+/** v_pack_b32_f16 is arithmetic, so it would quiet a signalling NaN and might flush a denormal. */
+const survivesPacking = (s: Selector, bits: Value): boolean =>
+  s.sees(bits, Op.HalfToBits) && s.target.f64Denormals && isNeverSignalling(bits.args[0]);
+
 function packHalves(s: Selector, value: Value): void {
   const [low, high] = operandsOf(s, value);
   const sixteen = immediate(16);
@@ -213,9 +236,13 @@ function packHalves(s: Selector, value: Value): void {
   if (s.generation < Generation.Gfx8) {
     return s.define(value, valu(s, O.v_alignbit_b32, [high, valu(s, O.v_lshlrev_b32, [sixteen, low]), sixteen]));
   }
+  const { args } = value;
+  if (s.generation >= Generation.Gfx9 && survivesPacking(s, args[0]) && survivesPacking(s, args[1])) {
+    return s.define(value, new FloatSources(s).add(args[0].args[0]).add(args[1].args[0]).emit(O.v_pack_b32_f16));
+  }
   const uses = [high, low];
   let bytes = 0x05040100;
-  value.args.forEach((half, index) => {
+  args.forEach((half, index) => {
     const field = fieldOf(s, half);
     if (!field || field.select < SdwaSelect.Word0) return;
     uses[1 - index] = s.operand(field.of);
@@ -233,6 +260,12 @@ function dot(opcode: Opcode): Rule {
 
 const sameWords: Rule = (s, value) => s.defineWords(value, s.words(value.args[0]));
 
+/** A 16-bit operand's literal has no room for other bits. */
+function halfFromBits(s: Selector, value: Value): void {
+  const [word] = s.words(value.args[0]);
+  s.defineWords(value, [isImmediate(word) ? immediate(word.low & 0xffff) : word]);
+}
+
 function join(s: Selector, value: Value): void {
   s.defineWords(value, operandsOf(s, value));
 }
@@ -241,7 +274,7 @@ function join(s: Selector, value: Value): void {
 export const INTEGER_RULES: Rules = {
   [Op.Bitcast]:      sameWords,
   [Op.HalfToBits]:   sameWords,
-  [Op.HalfFromBits]: sameWords,
+  [Op.HalfFromBits]: halfFromBits,
   [Op.Join]:         join,
   [Op.Word]:         (s, value) => s.defineWords(value, [s.words(value.args[0])[value.imm]]),
   [Op.PackHalves]:   packHalves,
@@ -261,8 +294,8 @@ export const INTEGER_RULES: Rules = {
   [Op.UMin]:         arithmetic(O.s_min_u32,    O.v_min_u32,    O.v_pk_min_u16),
   [Op.UMax]:         arithmetic(O.s_max_u32,    O.v_max_u32,    O.v_pk_max_u16),
   [Op.Mul]:          arithmetic(O.s_mul_i32,    O.v_mul_lo_u32, O.v_pk_mul_lo_u16),
-  [Op.MulU24]:       arithmetic(O.s_mul_i32,    O.v_mul_u32_u24),
-  [Op.MulI24]:       arithmetic(O.s_mul_i32,    O.v_mul_i32_i24),
+  [Op.MulU24]:       narrowMultiply(O.v_mul_u32_u24),
+  [Op.MulI24]:       narrowMultiply(O.v_mul_i32_i24),
   [Op.MulHiU]:       either(O.s_mul_hi_u32,     O.v_mul_hi_u32),
   [Op.MulHiS]:       either(O.s_mul_hi_i32,     O.v_mul_hi_i32),
   [Op.MulHiU24]:     either(O.s_mul_hi_u32,     O.v_mul_hi_u32_u24),

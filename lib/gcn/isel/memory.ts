@@ -2,6 +2,7 @@
 
 import { narrowBytesOf } from '../../ir/access.ts';
 import { isInteger } from '../../ir/constants.ts';
+import { alignUp } from '../../ir/layout.ts';
 import { Op } from '../../ir/ops.ts';
 import { wordCount } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
@@ -11,7 +12,7 @@ import { Format, type Opcode } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { Bank, immediate, type Operand } from '../isa/operand.ts';
 import { Hint, Wait } from '../mir/pseudo.ts';
-import { type Address, advanced, flatOffsets, scalarAddress, vectorAddress } from './address.ts';
+import { type Address, advanced, argumentBytesFrom, flatOffsets, scalarAddress, vectorAddress } from './address.ts';
 import { vectorAdd } from './alu.ts';
 import { afterAccess, beforeAccess, cachePolicy, fence, hintsOf, memoryOf } from './memory-model.ts';
 import { isVector, type Rules, type Selector, type Words } from './selector.ts';
@@ -62,7 +63,7 @@ const SCALAR_LOADS = [O.s_load_dword, O.s_load_dwordx2, O.s_load_dwordx4, O.s_lo
 
 const alignmentAt = (access: Value, bytes: number): number => Math.min(access.imm, bytes & -bytes || access.imm);
 
-/** A load may be widened within its alignment: that cannot reach another page. */
+/** A load may be widened up to a multiple of its alignment, which cannot reach another page, or within the arguments. */
 function scalarLoad(s: Selector, load: Value): void {
   const count = wordCount(load.type);
   const address = scalarAddress(s, load.args[0], 4 * count);
@@ -70,7 +71,14 @@ function scalarLoad(s: Selector, load: Value): void {
   while (words.length < count) {
     const left = count - words.length;
     const below = Math.min(31 - Math.clz32(left), 4);
-    const widens = left > 1 << below && below < 4 && alignmentAt(load, 4 * words.length) >= 8 << below;
+    const isShort = left > 1 << below && below < 4;
+    const readable = isShort
+      ? Math.max(
+          alignUp(4 * left, alignmentAt(load, 4 * words.length)),
+          argumentBytesFrom(s, load.args[0]) - 4 * words.length,
+        )
+      : 0;
+    const widens = readable >= 8 << below;
     const log = widens ? below + 1 : below;
     const result = s.fresh(Bank.Scalar, 1 << log);
     const instruction = s.emit(SCALAR_LOADS[log], [result], address.uses.slice());

@@ -225,6 +225,10 @@ export class Selector {
     return this.uniformity.levels[value.id] === Level.Scalar;
   }
 
+  useCount(value: Value): number {
+    return this.useCounts[value.id];
+  }
+
   isUsed(value: Value): boolean {
     return this.useCounts[value.id] > 0;
   }

@@ -4,7 +4,20 @@ import { Op } from '../../ir/ops.ts';
 import { I32 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
 
-const ONE_VECTOR_INSTRUCTION = new Set([Op.Add, Op.Sub, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr, Op.SMin, Op.SMax, Op.UMin, Op.UMax]);
+const ONE_VECTOR_INSTRUCTION = new Set([
+  Op.Add,
+  Op.Sub,
+  Op.And,
+  Op.Or,
+  Op.Xor,
+  Op.Shl,
+  Op.LShr,
+  Op.AShr,
+  Op.SMin,
+  Op.SMax,
+  Op.UMin,
+  Op.UMax,
+]);
 
 /** How each value is used. Both tables are by value id. */
 export class Uses {

@@ -8,7 +8,7 @@ import { terminate } from '../../ir/edges.ts';
 import { Flag, IntPredicate } from '../../ir/flags.ts';
 import type { Func } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
-import { I1, I32, integerType, wordCount } from '../../ir/types.ts';
+import { I1, I32, I64, integerType, wordCount } from '../../ir/types.ts';
 import type { Block, Value } from '../../ir/values.ts';
 import { splitBlock } from '../../legalize/structure/reroute.ts';
 import type { Target } from '../../target/target.ts';
@@ -63,12 +63,13 @@ function forEachValue(builder: Builder, value: Value, divergent: number[]): Valu
     const args = value.args.slice();
     let served: Value | undefined;
     for (const index of divergent) {
-      const firsts = wordsOf(builder, args[index]).map((word) => {
-        const first = builder.emit(Op.ReadFirstLane, I32, [word]);
-        const matches = builder.emit(Op.ICmp, I1, [word, first], IntPredicate.Eq);
+      const own = wordsOf(builder, args[index]);
+      const firsts = own.map((word) => builder.emit(Op.ReadFirstLane, I32, [word]));
+      for (let i = 0; i < own.length; i += 2) {
+        const pairs = [own, firsts].map((all) => builder.emit(Op.Join, I64, all.slice(i, i + 2)));
+        const matches = builder.emit(Op.ICmp, I1, pairs, IntPredicate.Eq);
         served = served ? builder.emit(Op.And, I1, [served, matches]) : matches;
-        return first;
-      });
+      }
       args[index] = builder.emit(Op.Join, args[index].type, firsts);
     }
     const run = (): Value[] => wordsOf(builder, builder.emit(op, type, args, imm, flags & ~Flag.Tail, aux, detail));

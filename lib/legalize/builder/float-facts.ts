@@ -44,7 +44,7 @@ function isClean(value: Value, flushes: boolean, minMaxFlush: boolean, depth: nu
 
 const hasNaNHalf = (halves: number): boolean => (halves & 0x7fff) > 0x7c00 || ((halves >> 16) & 0x7fff) > 0x7c00;
 
-function isArithmetic(op: Op): boolean {
+export function isArithmetic(op: Op): boolean {
   switch (op) {
     case Op.FAdd:
     case Op.FSub:

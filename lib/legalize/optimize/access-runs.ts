@@ -7,13 +7,15 @@ import { resolve, type Value } from '../../ir/values.ts';
 import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
 import type { LegalBuilder } from '../builder/index.ts';
-import { alignmentAt, offsetOf, withOffset } from './address.ts';
+import { alignmentAt, baseOf, offsetOf, withOffset } from './address.ts';
 import { looksUniform } from './estimates.ts';
 
 const MAX_VECTOR_BYTES = 16;
 const MAX_SCALAR_BYTES = 64;
 /** Unused words cost scalar registers only for a moment. */
 const MAX_SCALAR_GAP = 8;
+/** Arguments are read first, while scalar registers are plenty. */
+const MAX_ARGUMENT_GAP = 24;
 
 /** A plain load or store, of the bytes from `start` to `end` past its base. */
 export class Span {
@@ -71,13 +73,15 @@ const fitsWords = (span: Span, origin: number): boolean =>
 function scalarRuns(all: readonly Span[], anchor: Span): Run[] {
   const origin = anchor.start;
   const spans = all.filter((span) => fitsWords(span, origin));
+  const base = baseOf(anchor.access.args[0])?.op;
+  const gap = base === Op.KernargPtr || base === Op.ImplicitArgPtr ? MAX_ARGUMENT_GAP : MAX_SCALAR_GAP;
   const runs: Run[] = [];
   for (let first = 0, next = 0; first < spans.length; first = next) {
     const start = spans[first].start - ((spans[first].start - origin) & 3);
     let end = spans[first].end;
     for (next = first + 1; next < spans.length; next++) {
       const span = spans[next];
-      if (span.end > end && (span.end - start > MAX_SCALAR_BYTES || span.start - end > MAX_SCALAR_GAP)) break;
+      if (span.end > end && (span.end - start > MAX_SCALAR_BYTES || span.start - end > gap)) break;
       end = Math.max(end, span.end);
     }
     if (next - first === 1 && !narrowBytesOf(spans[first].access)) continue;

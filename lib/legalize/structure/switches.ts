@@ -8,6 +8,7 @@ import type { Func } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1 } from '../../ir/types.ts';
 import type { Block, Value } from '../../ir/values.ts';
+import { cleanControlFlow } from '../simplify/control-flow.ts';
 
 /** Up to this many tests in a row cost no more than halving them. */
 const CHAIN_LENGTH = 4;
@@ -35,12 +36,16 @@ export function lowerSwitches(func: Func): void {
       oldEdges.set(target, { count: target.predecessors.length, indexFrom });
     }
   }
+  const dropsDefault = switches.some(hasNoDefault);
   for (const block of switches) lowerSwitch(func, block, oldEdges);
   const lowered = new Set(switches);
   oldEdges.forEach(({ count }, target) =>
     filterPredecessors(target, (predecessor, index) => index >= count || !lowered.has(predecessor)),
   );
+  if (dropsDefault) cleanControlFlow(func);
 }
+
+const hasNoDefault = ({ successors }: Block): boolean => successors[0].body[0].op === Op.Unreachable;
 
 function clustersOf({ terminator, successors }: Block): Cluster[] {
   const cases: Cluster[] = [];
@@ -65,6 +70,7 @@ function clustersOf({ terminator, successors }: Block): Cluster[] {
 function lowerSwitch(func: Func, origin: Block, oldEdges: Map<Block, OldEdges>): void {
   const clusters = clustersOf(origin);
   const fallback = origin.successors[0];
+  const isExhaustive = hasNoDefault(origin);
   const [selector] = origin.terminator.args;
   const builder = new Builder(func, origin);
   builder.at = origin.terminator.at;
@@ -97,6 +103,7 @@ function lowerSwitch(func: Func, origin: Block, oldEdges: Map<Block, OldEdges>):
     }
     if (from === to) branch([fallback]);
     for (let i = from; i < to; i++) {
+      if (isExhaustive && i + 1 === to) return branch([clusters[i].target]);
       const next = i + 1 < to ? func.addBlock() : fallback;
       branch([clusters[i].target, next], matches(clusters[i]));
       builder.block = next;

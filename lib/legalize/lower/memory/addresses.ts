@@ -4,6 +4,7 @@ import { Flag } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
 import { I32, I64, type Type, TypeKind } from '../../../ir/types.ts';
 import { isUndefined, type Value } from '../../../ir/values.ts';
+import { withConstant } from '../../builder/fold/match.ts';
 import type { LegalBuilder } from '../../builder/index.ts';
 import { resize } from '../arithmetic/integers.ts';
 import type { Lowering, Parts } from '../context.ts';
@@ -41,6 +42,16 @@ export const displaced = (b: LegalBuilder, address: Value, bytes: number): Value
 const isZeroExtension = (value: Value): boolean =>
   value.op === Op.Join && value.args[1].op === Op.Constant && value.args[1].imm === 0;
 
+/** An index that is shifted down and masked is shifted less instead, in the hope that it has no other use. */
+function scaled(b: LegalBuilder, index: Value, scale: number): Value {
+  const shift = 31 - Math.clz32(scale);
+  if (scale !== 1 << shift || !withConstant(index, Op.And) || !withConstant(index.args[0], Op.LShr))
+    return b.mul(index, scale);
+  const { args } = index.args[0];
+  if (args[1].imm < shift) return b.mul(index, scale);
+  return b.and(b.lshr(args[0], args[1].imm - shift), index.args[1].imm << shift);
+}
+
 /** A sum under construction. */
 export class AddressSum {
   private base: Value;
@@ -72,9 +83,9 @@ export class AddressSum {
     if (scale === 0) return;
     if (this.displacement !== 0 && !b.known.isNonNegative(index)) this.isBaseValid = false;
     if (index.type === I64 && b.known.highZeros(index) === -1 && b.known.maximum(index) * scale <= MAX_WORD) {
-      this.addOffset(b.mul(b.low(index), scale));
+      this.addOffset(scaled(b, b.low(index), scale));
     } else {
-      this.base = b.add(this.base, scale === 1 ? index : b.mul(index, scale));
+      this.base = b.add(this.base, scale === 1 ? index : scaled(b, index, scale));
     }
   }
 
