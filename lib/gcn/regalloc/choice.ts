@@ -1,184 +1,201 @@
 // Picks the registers for new temps. A register can be promised to a temp that is still to be defined; others then
 // avoid it, unless they die first.
 
+import { reusableTable } from '../../analysis/table.ts';
 import { isCalleeSaved } from '../abi.ts';
 import { Bank, type Operand, Register } from '../isa/operand.ts';
 import { firstOf } from './plan.ts';
 import type { Preferences } from './preferences.ts';
 import { alignmentOf, FREE, type RegisterFile } from './register-file.ts';
 
-const { None } = Register;
-
 /** What it costs to take a register for a tuple, in halves of a move. */
 const COST_PROMISED = 1;
 export const COST_MOVE = 2;
 export const COST_NEW = 3;
+/** A load writes even the words that nothing reads, so for about this long their next writer would have to wait. */
+const LOAD_SHADOW = 24;
+
+const [promiseTable, shadowTable] = [reusableTable(Int32Array), reusableTable(Int32Array)];
 
 export class Chooser {
-  /** The position of the instruction being coloured. */
-  now = 0;
-  /** Whether its results must keep clear of its operands. */
+  /** Whether the current instruction's results must keep clear of its operands, which are then locked. */
   avoidsOperands = false;
+  /** The registers that its operands have just left; the last is the best to reuse. */
+  readonly reusable: number[] = [];
+  reusableCount = 0;
   /** By register: the position at which the temp that it is promised to will be defined. */
-  private readonly promisedFor = new Int32Array(Register.End);
+  private readonly promisedFor = promiseTable(Register.End);
+  private readonly shadowedUntil = shadowTable(Register.End);
+  private readonly owner: Int32Array;
+  private readonly lastUse: Int32Array;
 
   constructor(
     private readonly file: RegisterFile,
     private readonly preferences: Preferences,
-    private readonly lastUse: Int32Array,
-  ) {}
+  ) {
+    this.owner = file.owner;
+    this.lastUse = preferences.lastUse;
+  }
 
   private isOpen(register: number): boolean {
     const { file } = this;
     return (
-      file.owner[register] === FREE &&
+      this.owner[register] === FREE &&
       file.isUsable[register] === 1 &&
       !(this.avoidsOperands && file.isLocked(register))
     );
   }
 
-  private breaksPromise(temp: number, register: number): boolean {
+  private disturbs(temp: number, register: number): boolean {
+    const { now } = this.file;
     const due = this.promisedFor[register];
-    return due > this.now && this.lastUse[temp] > due;
+    return (due > now && this.lastUse[temp] > due) || this.shadowedUntil[register] > now;
   }
 
-  private suits(temp: number, register: number): boolean {
-    return !this.preferences.crossesCall[this.preferences.web[temp]] || isCalleeSaved(register);
+  shadow(register: number): void {
+    this.shadowedUntil[register] = this.file.now + LOAD_SHADOW;
   }
 
-  /** Records a temp's register as the one for the rest of its web. */
-  settle(temp: number, register: number, overrides = false): void {
-    const { web, wanted, nextInWeb, definedAt } = this.preferences;
-    this.file.put(temp, register);
-    if (overrides || wanted[web[temp]] === None) wanted[web[temp]] = register;
-    if (nextInWeb[temp] >= 0 && wanted[web[temp]] === register) this.promisedFor[register] = definedAt[nextInWeb[temp]];
+  /** Defines a temp, and records its register as the one for the rest of its web. */
+  settle(temp: number, register: number, overrides: boolean): void {
+    const { web, wanted, nextInWeb } = this.preferences;
+    this.file.define(temp, register);
+    if (overrides || wanted[web[temp]] === Register.None) wanted[web[temp]] = register;
+    const next = nextInWeb[temp];
+    if (next >= 0 && wanted[web[temp]] === register) this.promisedFor[register] = this.preferences.definedAt[next];
   }
 
-  /** `reusable` are registers that operands have just left, best first. */
-  single(temp: Operand, reusable: readonly number[]): number {
-    const { file } = this;
+  single(temp: Operand): number {
+    const { file, owner, reusable, preferences } = this;
     const { id, bank } = temp;
-    const wish = this.wishOf(id, 0, 1);
-    if (wish !== None && this.isOpen(wish) && this.suits(id, wish)) return wish;
-    const first = firstOf(bank);
-    for (let i = 0; i < reusable.length; i++) {
+    const web = preferences.web[id];
+    const wish = preferences.group[web] < 0 ? preferences.wanted[web] : this.wishOf(web, 0, 1);
+    const mustSurvive = preferences.crossesCall[web] === 1;
+    if (wish !== Register.None && this.isOpen(wish) && (!mustSurvive || isCalleeSaved(wish))) return wish;
+    const saved = mustSurvive ? file.findVacant(bank, isCalleeSaved) : Register.None;
+    if (saved !== Register.None) return saved;
+
+    const first = bank === Bank.Vector ? Register.V0 : 0;
+    const end = file.cheapEnd[bank];
+    for (let i = this.reusableCount - 1; i >= 0; i--) {
       const register = reusable[i];
-      const isInBank = register >= first && register < file.end[bank];
-      if (isInBank && this.isOpen(register) && !this.breaksPromise(id, register) && this.suits(id, register))
-        return register;
+      if (register >= first && register < end && this.isOpen(register) && !this.disturbs(id, register)) return register;
     }
-    if (this.preferences.crossesCall[this.preferences.web[id]]) {
-      const saved = file.findVacant(bank, isCalleeSaved);
-      if (saved !== None) return saved;
+    let fallback: number = Register.None;
+    for (
+      let register = owner.indexOf(FREE, first);
+      register >= 0 && register < end;
+      register = owner.indexOf(FREE, register + 1)
+    ) {
+      if (!file.isCheap[register] || !this.isOpen(register)) continue;
+      if (!this.disturbs(id, register)) return register;
+      if (fallback === Register.None || this.promisedFor[register] > this.promisedFor[fallback]) fallback = register;
     }
-    let promised: number = None;
-    for (let register = first; register < file.cheapEnd[bank]; register++) {
-      if (file.owner[register] !== FREE || !file.isCheap[register] || !this.isOpen(register)) continue;
-      if (!this.breaksPromise(id, register)) return register;
-      if (promised === None || this.promisedFor[register] > this.promisedFor[promised]) promised = register;
-    }
-    return promised === None ? this.cheapestWindow(temp) : promised;
+    return fallback === Register.None ? this.cheapestWindow(temp) : fallback;
   }
 
   /** The window may hold live temps, which the caller moves away. */
   window(result: Operand): number {
-    const { parts, size } = result;
+    const { parts, size, bank } = result;
     for (let k = 0; k < size; k++) {
-      const wish = this.wishOf(parts[k].id, k, size);
-      if (wish === None) continue;
-      if (this.costOf(result, wish - k) < COST_MOVE && this.suits(parts[k].id, wish)) return wish - k;
+      const wish = this.wishOf(this.preferences.web[parts[k].id], k, size);
+      if (wish !== Register.None && this.costOf(result, wish - k, COST_MOVE) < COST_MOVE) return wish - k;
+    }
+    const { owner } = this;
+    const end = this.file.cheapEnd[bank] - size;
+    const step = alignmentOf(result);
+    for (let first = firstOf(bank); first <= end; first += step) {
+      if (owner[first] === FREE && owner[first + size - 1] === FREE && this.costOf(result, first, 1) === 0)
+        return first;
     }
     return this.cheapestWindow(result);
   }
 
-  private costOf(result: Operand, first: number): number {
-    const { file } = this;
-    if (first < firstOf(result.bank) || first % alignmentOf(result) !== 0) return Infinity;
+  /** Stops counting at `enough`. */
+  private costOf(result: Operand, first: number, enough: number): number {
+    const { file, preferences } = this;
+    const { parts, size, bank } = result;
+    if (bank === Bank.Vector ? first < Register.V0 : first < 0 || first % alignmentOf(result) !== 0) return Infinity;
     let cost = 0;
-    let promised = 0;
-    for (let k = 0; k < result.size; k++) {
+    let disturbance = 0;
+    for (let k = 0; k < size && cost < enough; k++) {
       const register = first + k;
-      const temp = result.parts[k].id;
+      const temp = parts[k].id;
+      const owner = this.owner[register];
       if (!file.isUsable[register] || (this.avoidsOperands && file.isLocked(register))) return Infinity;
-      const owner = file.owner[register];
-      if (owner !== FREE && this.preferences.definedAt[owner] === this.now) return Infinity;
-      if (owner !== FREE) cost += COST_MOVE;
-      if (!file.isCheap[register] && register !== Register.Vcc && register !== Register.VccHi)
+      if (owner !== FREE) cost += preferences.definedAt[owner] === file.now ? Infinity : COST_MOVE;
+      if (!file.isCheap[register] && register !== Register.Vcc + k)
         cost += file.mustSave(register) ? 2 * COST_NEW : COST_NEW;
-      if (!this.suits(temp, register)) cost += 2 * COST_NEW;
-      if (this.breaksPromise(temp, register)) promised = COST_PROMISED;
+      if (preferences.crossesCall[preferences.web[temp]] && !isCalleeSaved(register)) cost += 2 * COST_NEW;
+      if (this.disturbs(temp, register)) disturbance = COST_PROMISED;
     }
-    return cost + promised;
+    return cost + disturbance;
   }
 
   private cheapestWindow(result: Operand): number {
-    let best: number = None;
+    const { file } = this;
+    const { size, bank } = result;
+    let best: number = Register.None;
     let least = Infinity;
     const step = alignmentOf(result);
-    for (
-      let first = firstOf(result.bank);
-      first + result.size <= this.file.end[result.bank] && least > 0;
-      first += step
-    ) {
-      if (result.size === 1 && this.file.owner[first] !== FREE) continue;
-      const cost = this.costOf(result, first);
+    for (let first = firstOf(bank); first + size <= file.end[bank] && least > 0; first += step) {
+      if (size === 1 && this.owner[first] !== FREE) continue;
+      if (first >= file.cheapEnd[bank] && least <= size * COST_NEW) break;
+      const cost = this.costOf(result, first, least);
       if (cost >= least) continue;
       least = cost;
       best = first;
     }
-    if (best === None) throw new Error('no register is left for a result');
+    if (best === Register.None) throw new Error('no register is left for a result');
     return best;
   }
 
-  /** The register that the temp wants. It is part `index` of a result of `size` registers. */
-  private wishOf(temp: number, index: number, size: number): number {
-    const { web, wanted, group, placeInGroup } = this.preferences;
-    const own = web[temp];
-    const tuple = group[own];
-    if (wanted[own] !== None || !tuple) return wanted[own];
-    const { parts } = tuple;
+  /** The register that a web wants, for a member that is part `index` of a result of `size` registers. */
+  private wishOf(own: number, index: number, size: number): number {
+    const { web, wanted, group, groups, placeInGroup } = this.preferences;
+    if (wanted[own] !== Register.None || group[own] < 0) return wanted[own];
+    const { home, end } = this.file;
+    const tuple = groups[group[own]];
+    const { parts, bank } = tuple;
+    const place = placeInGroup[own];
     for (let k = 0; k < parts.length; k++) {
       const { id } = parts[k];
-      const isLive = this.file.owner[this.file.home[id]] === id;
-      const first = (isLive ? this.file.home[id] : wanted[web[id]]) - k;
-      if (
-        first < firstOf(tuple.bank) ||
-        first % alignmentOf(tuple) !== 0 ||
-        first + parts.length > this.file.end[tuple.bank]
-      )
+      const first = (this.owner[home[id]] === id ? home[id] : wanted[web[id]]) - k;
+      if (first < 0 || first < firstOf(bank) || first % alignmentOf(tuple) !== 0 || first + parts.length > end[bank])
         continue;
-      if (this.isOpen(first + placeInGroup[own])) return first + placeInGroup[own];
+      if (this.isOpen(first + place)) return first + place;
     }
-    return size === tuple.size && index === placeInGroup[own] ? None : this.planTuple(tuple, placeInGroup[own]);
+    return size === parts.length && index === place ? Register.None : this.planTuple(tuple, place);
   }
 
   /** Finds a window whose registers will each be free when its member is defined, and promises them. */
   private planTuple(tuple: Operand, place: number): number {
-    const { file, preferences } = this;
+    const { file, owner } = this;
+    const { definedAt, wanted, web } = this.preferences;
     const { parts, bank, size } = tuple;
     const end = Math.min(file.cheapEnd[bank] + (bank === Bank.Scalar ? size : 0), file.end[bank]);
-    for (let first = firstOf(bank); first + size <= end; first += alignmentOf(tuple)) {
-      if (!this.isOpen(first + place) || !this.willBeFree(parts, first)) continue;
+    const step = alignmentOf(tuple);
+    for (let first = firstOf(bank); first + size <= end; first += step) {
+      if (owner[first + place] !== FREE || !this.isOpen(first + place) || !this.willBeFree(parts, first)) continue;
       for (let k = 0; k < size; k++) {
         const { id } = parts[k];
-        if (k === place || preferences.definedAt[id] < this.now || preferences.wanted[preferences.web[id]] !== None)
-          continue;
-        preferences.wanted[preferences.web[id]] = first + k;
-        this.promisedFor[first + k] = preferences.definedAt[id];
+        if (k === place || definedAt[id] < file.now || wanted[web[id]] !== Register.None) continue;
+        wanted[web[id]] = first + k;
+        this.promisedFor[first + k] = definedAt[id];
       }
       return first + place;
     }
-    return None;
+    return Register.None;
   }
 
   private willBeFree(parts: readonly Operand[], first: number): boolean {
     const { file } = this;
     for (let k = 0; k < parts.length; k++) {
       const register = first + k;
-      const owner = file.owner[register];
-      if (!file.isUsable[register] || this.promisedFor[register] > this.now) return false;
-      if (!file.isCheap[register] && file.mustSave(register)) return false;
+      const owner = this.owner[register];
       if (owner !== FREE && this.lastUse[owner] > this.preferences.definedAt[parts[k].id]) return false;
+      if (!file.isUsable[register] || this.promisedFor[register] > file.now) return false;
+      if (!file.isCheap[register] && file.mustSave(register)) return false;
     }
     return true;
   }

@@ -5,24 +5,24 @@
 
 import type { Target } from '../../target/target.ts';
 import type { Instruction } from '../isa/instruction.ts';
-import { Bank, Register, register } from '../isa/operand.ts';
+import { Bank, type Operand, Register, register } from '../isa/operand.ts';
 import type { MachineBlock, MachineFunction } from '../mir/function.ts';
 import { Chooser } from './choice.ts';
 import { sequence } from './copies.ts';
-import { type Boundaries, connectBlocks } from './edges.ts';
-import { predecessorsFor, UNUSED } from './liveness.ts';
+import { type Boundaries, connectBlocks, type Displaced, placeAt } from './edges.ts';
+import { predecessorsFor } from './liveness.ts';
 import { OperandPlacer } from './operands.ts';
-import { BANKS, type Plan, planFor } from './plan.ts';
-import { Preferences } from './preferences.ts';
+import { type Plan, planFor } from './plan.ts';
+import { Preferences, UNUSED } from './preferences.ts';
 import { FREE, RegisterFile } from './register-file.ts';
 
-const NOTHING_REUSABLE: number[] = [];
+const NONE_DISPLACED: ReadonlyMap<number, number> = new Map();
 
 export function colour(machine: MachineFunction, target: Target): void {
   const plan = planFor(machine, target);
   const colouring = new Colouring(plan);
   for (const block of machine.blocks) colouring.visit(block);
-  connectBlocks(plan, colouring);
+  if (machine.blocks.length > 1) connectBlocks(plan, colouring);
 }
 
 /** Copies on an edge from a block that branches need a place of their own, so such an edge is the one to inherit. */
@@ -36,89 +36,107 @@ function favouritePredecessor(block: MachineBlock, bank: Bank): number {
 }
 
 class Colouring implements Boundaries {
-  readonly onEntry: number[][] = [];
-  readonly onExit: number[][] = [];
+  readonly onEntry: Displaced[] = [];
+  readonly onExit: Displaced[] = [];
+  readonly birthplace: Int16Array;
   private readonly file: RegisterFile;
   private readonly preferences: Preferences;
   private readonly chooser: Chooser;
   private readonly placer: OperandPlacer;
+  private displaced: Displaced = [NONE_DISPLACED, NONE_DISPLACED];
 
   constructor(private readonly plan: Plan) {
     this.file = new RegisterFile(plan);
+    this.birthplace = this.file.birthplace;
     this.preferences = new Preferences(plan);
-    this.chooser = new Chooser(this.file, this.preferences, plan.liveness.lastUse);
-    this.placer = new OperandPlacer(this.file, this.chooser, plan.liveness.lastUse);
+    this.chooser = new Chooser(this.file, this.preferences);
+    this.placer = new OperandPlacer(this.file, this.chooser, this.preferences.lastUse);
   }
 
   visit(block: MachineBlock): void {
-    const { file } = this;
-    const { liveness } = this.plan;
-    const start = this.preferences.blockStart[block.id];
-    liveness.markLastUses(block, start);
+    const { file, placer, preferences } = this;
+    const start = preferences.blockStart[block.id];
+    preferences.enter(block);
     if (block.id > 0) this.inherit(block);
-    this.onEntry.push(this.homesOf(liveness.liveIn[block.id]));
+    this.onEntry.push(this.displaced);
     if (block.phis.length > 0) this.placePhis(block, start - 1);
 
     const { instructions } = block;
-    const code: Instruction[] = [];
+    const { written } = file;
+    let code: Instruction[] | undefined;
     for (let i = 0; i < instructions.length; i++) {
-      this.placer.place(instructions[i], start + i);
-      if (file.hasMoves) sequence(file.takeMoves(), code);
-      code.push(instructions[i]);
+      placer.place(instructions[i], start + i);
+      if (written.length > 0) sequence(file.takeMoves(), (code ??= instructions.slice(0, i)));
+      code?.push(instructions[i]);
     }
-    block.instructions = code;
-    this.onExit.push(this.homesOf(liveness.liveOut[block.id]));
+    if (code) block.instructions = code;
+    if (file.moved.length > 0) this.recordMoves();
+    this.onExit.push(this.displaced);
+    preferences.leave(block);
   }
 
-  private homesOf(temps: readonly number[]): number[] {
-    const homes: number[] = [];
-    for (let i = 0; i < temps.length; i++) homes.push(this.file.home[temps[i]]);
-    return homes;
+  private recordMoves(): void {
+    const { moved, home, owner, birthplace } = this.file;
+    const { banks } = this.plan.liveness;
+    this.displaced = this.displaced.map((before, bank) => {
+      const isLive = (temp: number): boolean => owner[home[temp]] === temp;
+      const changed = moved.filter((temp) => banks[temp] === bank && isLive(temp));
+      if (changed.length === 0) return before;
+      const away = [...before.keys(), ...changed].filter((temp) => isLive(temp) && home[temp] !== birthplace[temp]);
+      return new Map(away.map((temp) => [temp, home[temp]]));
+    });
+    moved.length = 0;
   }
 
   private inherit(block: MachineBlock): void {
-    const { owner, home } = this.file;
-    const { liveIn, liveOut, banks } = this.plan.liveness;
-    for (const bank of BANKS) {
-      const predecessors = predecessorsFor(block, bank);
-      if (predecessors.length === 0) continue;
-      const { id } = predecessors[favouritePredecessor(block, bank)];
-      if (id === block.id - 1) continue;
-      const temps = liveOut[id];
-      const homes = this.onExit[id];
-      for (let i = 0; i < temps.length; i++) if (banks[temps[i]] === bank) home[temps[i]] = homes[i];
-    }
+    const { owner, home, birthplace } = this.file;
+    const scalars = this.onExit[block.predecessors[favouritePredecessor(block, Bank.Scalar)].id][Bank.Scalar];
+    const lanesFrom = block.lanePredecessors.at(favouritePredecessor(block, Bank.Vector));
+    const vectors = (lanesFrom ? this.onExit[lanesFrom.id] : this.displaced)[Bank.Vector];
+    if (scalars !== this.displaced[Bank.Scalar] || vectors !== this.displaced[Bank.Vector])
+      this.displaced = [scalars, vectors];
     owner.fill(FREE);
+    const { liveIn, banks } = this.plan.liveness;
     const live = liveIn[block.id];
-    for (let i = 0; i < live.length; i++) owner[home[live[i]]] = live[i];
+    const isAnyAway = scalars.size + vectors.size > 0;
+    for (let i = 0; i < live.length; i++) {
+      const temp = live[i];
+      const away = isAnyAway ? (banks[temp] === Bank.Vector ? vectors : scalars).get(temp) : undefined;
+      owner[(home[temp] = away ?? birthplace[temp])] = temp;
+    }
   }
 
   private placePhis(block: MachineBlock, position: number): void {
     const { file, chooser } = this;
     const { phis } = block;
-    file.beginInstruction();
-    chooser.now = position;
+    file.now = position;
     chooser.avoidsOperands = false;
+    chooser.reusableCount = 0;
     const favourites = [favouritePredecessor(block, Bank.Scalar), favouritePredecessor(block, Bank.Vector)];
-    const results = phis.map((phi) => phi.defs[0]);
-    const homeless = results.filter((result, i) => {
-      const { uses } = phis[i];
-      const isOnOffer = (index: number): boolean =>
-        uses[index].id >= 0 &&
-        predecessorsFor(block, result.bank)[index].id < block.id &&
-        file.isVacant(file.home[uses[index].id]);
-      const index = isOnOffer(favourites[result.bank])
-        ? favourites[result.bank]
-        : uses.findIndex((_, k) => isOnOffer(k));
-      const wish = index < 0 ? Register.None : file.home[uses[index].id];
-      const takes = wish !== Register.None && (wish < Register.Vcc || wish >= Register.V0);
-      if (takes) chooser.settle(result.id, wish, true);
-      return !takes;
-    });
-    for (const result of homeless) chooser.settle(result.id, chooser.single(result, NOTHING_REUSABLE), true);
-    results.forEach(({ id }, i) => {
-      phis[i].defs = [register(file.home[id])];
-      if (this.plan.liveness.lastUse[id] === UNUSED) file.release(id);
-    });
+    const homeless: Operand[] = [];
+    for (let i = 0; i < phis.length; i++) {
+      const result = phis[i].defs[0];
+      let register = this.offer(block, phis[i], favourites[result.bank]);
+      for (let k = 0; register === Register.None && k < phis[i].uses.length; k++)
+        register = this.offer(block, phis[i], k);
+      if (register === Register.None) homeless.push(result);
+      else chooser.settle(result.id, register, true);
+    }
+    for (const result of homeless) chooser.settle(result.id, chooser.single(result), true);
+    for (let i = 0; i < phis.length; i++) {
+      const { id } = phis[i].defs[0];
+      phis[i].defs[0] = register(file.home[id]);
+      if (this.preferences.lastUse[id] === UNUSED) file.owner[file.home[id]] = FREE;
+    }
+  }
+
+  /** The register in which a phi's operand arrives, if the phi can have it. */
+  private offer(block: MachineBlock, { defs, uses }: Instruction, index: number): number {
+    const { id } = uses[index];
+    const { bank } = defs[0];
+    const from = predecessorsFor(block, bank)[index].id;
+    if (id < 0 || from >= block.id) return Register.None;
+    const register = placeAt(this, this.onExit[from][bank], id);
+    return register < this.file.end[bank] && this.file.isVacant(register) ? register : Register.None;
   }
 }

@@ -1,23 +1,24 @@
 // The order that a run of instructions must keep: through temps, memory and SCC.
 
+import { reusableTable } from '../../analysis/table.ts';
 import type { Target } from '../../target/target.ts';
 import type { Instruction } from '../isa/instruction.ts';
-import { Trait } from '../isa/opcode.ts';
-import { latencyOf } from '../isa/opcodes.ts';
-import { OperandKind } from '../isa/operand.ts';
+import { type Opcode, Trait } from '../isa/opcode.ts';
+import { ALL_OPCODES, latencyOf } from '../isa/opcodes.ts';
+import { Register } from '../isa/operand.ts';
 import { Hint } from '../mir/pseudo.ts';
-import { markAll } from './liveness.ts';
+import type { Liveness } from './liveness.ts';
 
 const MEMORIES = [Hint.Global, Hint.Local, Hint.Private];
 export const NO_EDGE = -1;
 
-/** Nothing moves past an instruction with an effect of its own, or one that writes a named register such as exec. */
-export function isFixed({ opcode, defs, hints }: Instruction): boolean {
-  if (opcode.traits & (Trait.Effect | Trait.Branch | Trait.WritesExec)) return true;
-  return defs.length > 0 ? defs[0].kind === OperandKind.Register : hints !== 0 && !(opcode.traits & Trait.Store);
-}
+const [waitingTable, edgeTable, latencyTable, urgencyTable, rankTable, definerTable] = Array.from({ length: 6 }, () =>
+  reusableTable(Int32Array),
+);
+const pinnedTable = reusableTable(Uint8Array);
+const opcodeLatencyTable = reusableTable(Int16Array);
 
-/** Nodes are indices into a block's instructions. The tables are reused from one run to the next. */
+/** Nodes are indices into a block's instructions. */
 export class Dependences {
   /** By node. */
   readonly waitingFor: Int32Array;
@@ -25,107 +26,131 @@ export class Dependences {
   readonly latency: Int32Array;
   /** The memory latency on the longest path from the node on, its own included. */
   readonly urgency: Int32Array;
-  /** Breaks ties: a node's own index, or for a load the rank of its first reader. */
+  /** For an urgent node, breaks ties: its own index, or for a load the rank of its first reader. */
   readonly rank: Int32Array;
   /** Its result must be in a given register, which it would hold for longer if it ran early. */
   readonly isPinned: Uint8Array;
-  /** By edge. A complemented target needs only the order, not the result. */
-  readonly edgeTarget: number[] = [];
-  readonly nextEdge: number[] = [];
+  /** Pairs of a target and the next edge. A complemented target needs only the order, not the result. */
+  readonly edges: number[] = [];
 
-  /** By temp id: the defining node plus `base`, so that entries from earlier runs fall below the current one. */
+  /** By temp id: the number, in the function, of the instruction that defines it. */
   private readonly definer: Int32Array;
-  private base = 0;
-  private edges = 0;
+  private readonly opcodeLatency: Int16Array;
+  private edgeCount = 0;
   private readonly lastStore = [0, 0, 0];
   private readonly loadsSinceStore: number[][] = [[], [], []];
 
   constructor(
+    private readonly liveness: Liveness,
     longestBlock: number,
     temps: number,
     private readonly target: Target,
   ) {
-    this.waitingFor = new Int32Array(longestBlock);
-    this.firstEdge = new Int32Array(longestBlock);
-    this.latency = new Int32Array(longestBlock);
-    this.urgency = new Int32Array(longestBlock);
-    this.rank = new Int32Array(longestBlock);
-    this.isPinned = new Uint8Array(longestBlock);
-    this.definer = new Int32Array(temps).fill(-1);
+    this.waitingFor = waitingTable(longestBlock);
+    this.firstEdge = edgeTable(longestBlock);
+    this.latency = latencyTable(longestBlock);
+    this.urgency = urgencyTable(longestBlock);
+    this.rank = rankTable(longestBlock);
+    this.isPinned = pinnedTable(longestBlock);
+    this.definer = definerTable(temps, -1);
+    this.opcodeLatency = opcodeLatencyTable(ALL_OPCODES.length);
   }
 
-  build(instructions: readonly Instruction[], from: number, to: number): void {
-    this.edges = 0;
+  latencyOf(opcode: Opcode): number {
+    return opcode.id < 0 ? 1 : (this.opcodeLatency[opcode.id] ||= latencyOf(opcode, this.target));
+  }
+
+  /** `first` is the number, in the function, of the block's first instruction. */
+  build(instructions: readonly Instruction[], first: number, from: number, to: number): void {
+    const { definer, waitingFor, firstEdge, edges } = this;
+    const { operands, bounds } = this.liveness;
+    this.edgeCount = 0;
+    let lastLoad = -1;
+    let lastOnScc = -1;
+    let touchesMemory = false;
+    for (let node = from; node < to; node++) {
+      const instruction = instructions[node];
+      const { opcode, hints } = instruction;
+      const { traits } = opcode;
+      const bound = 2 * (first + node);
+      let k = bounds[bound];
+      let waits = 0;
+      for (const end = bounds[bound + 1]; k < end; k++) {
+        const source = definer[operands[k]] - first;
+        if (source < from) continue;
+        const edge = (this.edgeCount += 2) - 2;
+        edges[edge] = node;
+        edges[edge + 1] = firstEdge[source];
+        firstEdge[source] = edge;
+        waits++;
+      }
+      for (const end = bounds[bound + 2]; k < end; k++) definer[operands[k]] = first + node;
+      waitingFor[node] = waits;
+      firstEdge[node] = NO_EDGE;
+      this.urgency[node] = this.isPinned[node] = 0;
+      this.latency[node] = this.latencyOf(opcode);
+      if (traits & (Trait.ReadsScc | Trait.WritesScc)) {
+        if (lastOnScc >= 0) this.order(lastOnScc, node);
+        lastOnScc = node;
+      }
+      if (opcode.useTypes.length > 3) this.notePins(instruction, first, from);
+      if (!(hints & (Hint.AnyMemory | Hint.Ordered))) continue;
+      if (!touchesMemory) this.forgetMemory();
+      touchesMemory = true;
+      this.orderMemory(instruction, node);
+      if (traits & Trait.Load) lastLoad = node;
+    }
+    this.measure(instructions, from, lastLoad, to);
+  }
+
+  private order(before: number, after: number): void {
+    const edge = (this.edgeCount += 2) - 2;
+    this.edges[edge] = ~after;
+    this.edges[edge + 1] = this.firstEdge[before];
+    this.firstEdge[before] = edge;
+    this.waitingFor[after]++;
+  }
+
+  /** Among instructions that can move, only a fourth operand is ever pinned: the vcc of v_div_fmas. */
+  private notePins({ uses }: Instruction, first: number, from: number): void {
+    const source = uses[3].register === Register.Vcc ? this.definer[uses[3].parts[0].id] - first : -1;
+    if (source >= from) this.isPinned[source] = 1;
+  }
+
+  private forgetMemory(): void {
     for (let i = 0; i < MEMORIES.length; i++) {
       this.lastStore[i] = -1;
       this.loadsSinceStore[i].length = 0;
     }
-    let lastOnScc = -1;
-    for (let node = from; node < to; node++) {
-      const instruction = instructions[node];
-      const { opcode } = instruction;
-      this.waitingFor[node] = this.isPinned[node] = 0;
-      this.firstEdge[node] = NO_EDGE;
-      this.latency[node] = latencyOf(opcode, this.target);
-      this.linkOperands(instruction, node, from);
-      if (opcode.traits & (Trait.ReadsScc | Trait.WritesScc)) {
-        if (lastOnScc >= 0) this.link(lastOnScc, ~node);
-        lastOnScc = node;
-      }
-      if (instruction.hints & (Hint.AnyMemory | Hint.Ordered)) this.linkMemory(instruction, node);
-      markAll(instruction.defs, this.definer, this.base + node);
-    }
-    this.base += to;
-    this.measure(instructions, from, to);
   }
 
-  private link(from: number, target: number): void {
-    const edge = this.edges++;
-    this.edgeTarget[edge] = target;
-    this.nextEdge[edge] = this.firstEdge[from];
-    this.firstEdge[from] = edge;
-    this.waitingFor[target < 0 ? ~target : target]++;
-  }
-
-  private linkOperands({ uses }: Instruction, node: number, from: number): void {
-    let previous = -1;
-    for (let i = 0; i < uses.length; i++) {
-      const { parts, register } = uses[i];
-      for (let k = 0; k < parts.length; k++) {
-        const definer = this.definer[parts[k].id] - this.base;
-        if (definer < from || definer === previous) continue;
-        if (register >= 0) this.isPinned[definer] = 1;
-        this.link((previous = definer), node);
-      }
-    }
-  }
-
-  private linkMemory({ opcode, hints }: Instruction, node: number): void {
+  private orderMemory({ opcode, hints }: Instruction, node: number): void {
     if (hints & Hint.Invariant) return;
     const isOrdered = (hints & Hint.Ordered) !== 0;
     for (let i = 0; i < MEMORIES.length; i++) {
       if (!isOrdered && !(hints & MEMORIES[i])) continue;
       const loads = this.loadsSinceStore[i];
-      if (this.lastStore[i] >= 0 && !(hints & Hint.Unclobbered)) this.link(this.lastStore[i], ~node);
+      if (this.lastStore[i] >= 0 && !(hints & Hint.Unclobbered)) this.order(this.lastStore[i], node);
       if (!isOrdered && !(opcode.traits & Trait.Store)) {
         loads.push(node);
         continue;
       }
-      for (let k = 0; k < loads.length; k++) this.link(loads[k], ~node);
+      for (let k = 0; k < loads.length; k++) this.order(loads[k], node);
       loads.length = 0;
       this.lastStore[i] = node;
     }
   }
 
-  private measure(instructions: readonly Instruction[], from: number, to: number): void {
-    const { urgency, rank, edgeTarget, nextEdge } = this;
-    for (let node = to - 1; node >= from; node--) {
+  private measure(instructions: readonly Instruction[], from: number, lastLoad: number, to: number): void {
+    const { urgency, rank, edges } = this;
+    for (let node = lastLoad; node >= from; node--) {
       let most = 0;
       let firstReader = to;
-      for (let edge = this.firstEdge[node]; edge !== NO_EDGE; edge = nextEdge[edge]) {
-        const target = edgeTarget[edge];
-        most = Math.max(most, urgency[target < 0 ? ~target : target]);
-        if (target >= 0) firstReader = Math.min(firstReader, rank[target]);
+      for (let edge = this.firstEdge[node]; edge !== NO_EDGE; edge = edges[edge + 1]) {
+        const target = edges[edge];
+        const further = urgency[target < 0 ? ~target : target];
+        if (further > most) most = further;
+        if (target >= 0) firstReader = Math.min(firstReader, further > 0 ? rank[target] : target);
       }
       const isLoad = (instructions[node].opcode.traits & Trait.Load) !== 0;
       urgency[node] = isLoad ? most + this.latency[node] : most;

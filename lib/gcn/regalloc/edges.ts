@@ -3,107 +3,115 @@
 
 import { Instruction } from '../isa/instruction.ts';
 import { OPCODES } from '../isa/opcodes.ts';
-import { Bank, OperandKind, Register, register } from '../isa/operand.ts';
+import { Bank, OperandKind, register } from '../isa/operand.ts';
 import { MachineBlock } from '../mir/function.ts';
 import { PSEUDO } from '../mir/pseudo.ts';
 import { type Move, sequence } from './copies.ts';
-import { predecessorsFor } from './liveness.ts';
-import { BANKS, type Plan } from './plan.ts';
+import { BANKS, predecessorsFor } from './liveness.ts';
+import type { Plan } from './plan.ts';
+import { spillCode } from './slots.ts';
 
-/** By block id: the registers of the temps that are live in and out, in the order of `Liveness`. */
+/** By bank: the temps that are not in the register where they were defined. Shared between blocks until one changes. */
+export type Displaced = readonly ReadonlyMap<number, number>[];
+
 export interface Boundaries {
-  readonly onEntry: readonly (readonly number[])[];
-  readonly onExit: readonly (readonly number[])[];
+  /** By block id. */
+  readonly onEntry: readonly Displaced[];
+  readonly onExit: readonly Displaced[];
+  /** By temp id. */
+  readonly birthplace: Int16Array;
 }
+
+export const placeAt = ({ birthplace }: Boundaries, displaced: ReadonlyMap<number, number>, temp: number): number =>
+  displaced.get(temp) ?? birthplace[temp];
 
 /** By bank, then by the successor's index. */
 type EdgeCode = Instruction[][][];
 
 export function connectBlocks(plan: Plan, boundaries: Boundaries): void {
-  const { blocks, temps } = plan.machine;
-  const home = new Int16Array(temps.length);
+  const { blocks } = plan.machine;
   const pending = new Map<MachineBlock, EdgeCode>();
-  for (const block of blocks) {
-    for (const bank of BANKS) {
-      const predecessors = predecessorsFor(block, bank);
-      if (predecessors.length < 2 && block.phis.length === 0) continue;
-      for (let index = 0; index < predecessors.length; index++) {
-        const from = predecessors[index];
-        const code = copiesFor(plan, boundaries, home, from, block, index, bank);
-        if (code.length === 0) continue;
-        const edges = pending.get(from) ?? [
-          [[], []],
-          [[], []],
-        ];
-        edges[bank][(bank === Bank.Vector ? from.laneSuccessors : from.successors).indexOf(block)] = code;
-        pending.set(from, edges);
-      }
-    }
+  const connect = (block: MachineBlock, bank: Bank): void =>
+    predecessorsFor(block, bank).forEach((from, index) => {
+      const code = copiesFor(plan, boundaries, block, index, bank);
+      if (!code) return;
+      const edges = pending.get(from) ?? BANKS.map(() => [[], []]);
+      edges[bank][(bank === Bank.Vector ? from.laneSuccessors : from.successors).indexOf(block)] = code;
+      pending.set(from, edges);
+    });
+  for (let id = 0; id < blocks.length; id++) {
+    const block = blocks[id];
+    if (block.predecessors.length > 1 || block.phis.length > 0) connect(block, Bank.Scalar);
+    if (block.lanePredecessors.length > 1 || block.phis.length > 0) connect(block, Bank.Vector);
   }
-  const added = new Map<MachineBlock, MachineBlock[]>();
-  pending.forEach((edges, block) => added.set(block, insert(plan, block, edges, boundaries.onExit[block.id])));
+
+  // Which registers are in use is found before any edge is split.
+  const branching = [...pending].map(([block, edges]) => ({
+    block,
+    edges,
+    inUse: registersOnExit(plan, boundaries, block),
+  }));
+  const added = new Map(branching.map(({ block, edges, inUse }) => [block, insert(plan, block, edges, inUse)]));
+  if (![...added.values()].some((edges) => edges.length > 0)) return;
   plan.machine.blocks = blocks.flatMap((block) => [block, ...(added.get(block) ?? [])]);
   plan.machine.blocks.forEach((block, id) => (block.id = id));
-  for (const { instructions, successors } of plan.machine.blocks) {
-    const first = instructions.length - successors.length;
-    for (let i = 0; i < successors.length; i++) instructions[first + i].target = successors[i].id;
-  }
+}
+
+function registersOnExit({ liveness }: Plan, boundaries: Boundaries, block: MachineBlock): Set<number> {
+  const live = block.successors.length > 1 || block.laneSuccessors.length > 1 ? liveness.liveOutOf(block) : [];
+  return new Set(live.map((temp) => placeAt(boundaries, boundaries.onExit[block.id][liveness.banks[temp]], temp)));
 }
 
 function copiesFor(
   plan: Plan,
   boundaries: Boundaries,
-  home: Int16Array,
-  from: MachineBlock,
   to: MachineBlock,
   index: number,
   bank: Bank,
-): Instruction[] {
-  const { liveIn, liveOut, banks } = plan.liveness;
-  const leaving = liveOut[from.id];
-  const left = boundaries.onExit[from.id];
-  for (let i = 0; i < leaving.length; i++) home[leaving[i]] = left[i];
+): Instruction[] | undefined {
+  const left = boundaries.onExit[predecessorsFor(to, bank)[index].id][bank];
+  const expected = boundaries.onEntry[to.id][bank];
   const moves: Move[] = [];
-  const arriving = liveIn[to.id];
-  const expected = boundaries.onEntry[to.id];
-  for (let i = 0; i < arriving.length; i++) {
-    const temp = arriving[i];
-    if (home[temp] !== expected[i] && banks[temp] === bank) moves.push({ to: expected[i], from: register(home[temp]) });
-  }
   const reloads: Instruction[] = [];
-  for (let i = 0; i < to.phis.length; i++) {
-    const phi = to.phis[i];
-    const result = phi.defs[0];
-    if (result.bank !== bank) continue;
-    const operand = phi.uses[index];
-    if (operand.kind === OperandKind.Constant) moves.push({ to: result.register, from: operand });
-    if (operand.id >= 0 && home[operand.id] !== result.register)
-      moves.push({ to: result.register, from: register(home[operand.id]) });
-    const slot = operand.kind === OperandKind.Off ? plan.spilledOperands.get(phi)?.[index] : undefined;
-    if (slot !== undefined) reloads[reloads.push(new Instruction(PSEUDO.p_reload, [result], [])) - 1].immediate = slot;
+  const { liveIn, banks } = plan.liveness;
+  const arriving = liveIn[to.id];
+  for (let i = 0; left !== expected && i < arriving.length; i++) {
+    const temp = arriving[i];
+    if (banks[temp] !== bank) continue;
+    const from = placeAt(boundaries, left, temp);
+    const place = placeAt(boundaries, expected, temp);
+    if (from !== place) moves.push({ to: place, from: register(from) });
   }
-  if (moves.length === 0) return reloads;
+  const { phis } = to;
+  for (let i = 0; i < phis.length; i++) {
+    const result = phis[i].defs[0];
+    if (result.bank !== bank) continue;
+    const operand = phis[i].uses[index];
+    if (operand.kind === OperandKind.Temp) {
+      const from = placeAt(boundaries, left, operand.id);
+      if (from !== result.register) moves.push({ to: result.register, from: register(from) });
+    } else if (operand.kind === OperandKind.Constant) {
+      moves.push({ to: result.register, from: operand });
+    } else {
+      const slot = plan.spilledOperands.get(phis[i])?.[index];
+      if (slot !== undefined) reloads.push(spillCode(PSEUDO.p_reload, [result], [], slot));
+    }
+  }
+  if (moves.length + reloads.length === 0) return undefined;
   const code: Instruction[] = [];
   sequence(moves, code);
   return code.concat(reloads);
 }
 
 /** Gives the blocks that had to be made for edges. */
-function insert(
-  plan: Plan,
-  block: MachineBlock,
-  [scalar, vector]: EdgeCode,
-  occupied: readonly number[],
-): MachineBlock[] {
+function insert(plan: Plan, block: MachineBlock, [scalar, vector]: EdgeCode, inUse: Set<number>): MachineBlock[] {
   const { instructions, successors, laneSuccessors } = block;
   const insertBefore = (index: number, code: Instruction[]) => instructions.splice(index, 0, ...code);
-  const inUse = new Uint8Array(Register.End);
-  for (const register of occupied) inUse[register] = 1;
   /** Copies that disturb nothing on the other edge can run before the branch. */
   const suitsBoth = (code: Instruction[]): boolean => {
     const written = code.flatMap(({ defs }) => defs.flatMap((def) => [def.register, def.register + def.size - 1]));
-    if (written.some((register) => inUse[register])) return false;
-    for (const register of written) inUse[register] = 1;
+    if (written.some((register) => inUse.has(register))) return false;
+    for (const register of written) inUse.add(register);
     return true;
   };
 

@@ -1,105 +1,170 @@
-// Which temps are live at the ends of each block: scalar ones along the wave's graph, vector ones along the lane's.
-// Each temp is followed back from its uses to its definition, so the cost is the size of the answer.
+// Which temps are live into each block: scalar ones along the wave's graph, vector ones along the lane's. Each temp is
+// followed back from its uses to its definition, so the cost is the size of the answer.
+//
+// The same walk lists every instruction's temps in one flat array, which is what the scheduler reads. Tables are
+// reused, so only the latest `Liveness` is valid.
 
+import { reusableTable } from '../../analysis/table.ts';
 import type { Instruction } from '../isa/instruction.ts';
-import { Bank, type Operand } from '../isa/operand.ts';
+import { Format } from '../isa/opcode.ts';
+import { Bank, OperandKind } from '../isa/operand.ts';
 import type { MachineBlock, MachineFunction } from '../mir/function.ts';
+
+export const BANKS = [Bank.Scalar, Bank.Vector];
 
 export const predecessorsFor = (block: MachineBlock, bank: Bank): readonly MachineBlock[] =>
   bank === Bank.Vector ? block.lanePredecessors : block.predecessors;
 
-/** The `lastUse` of a temp that outlives its block, and of one that nothing reads. */
-export const LIVE_OUT = 0x7fffffff;
-export const UNUSED = -1;
+const bankTable = reusableTable(Uint8Array);
+const definingBlockTable = reusableTable(Int32Array);
+const distantUseTable = reusableTable(Int32Array);
+const lastInTable = reusableTable(Int32Array);
+const lastOutTable = reusableTable(Int32Array);
+const operandList: number[] = [];
+const boundList: number[] = [];
+
+const NO_USE = -1;
 
 export class Liveness {
   /** Temp ids by block id. A phi's result is not live into its block; its operands are live out of the predecessors. */
-  readonly liveIn: number[][];
-  readonly liveOut: number[][];
+  readonly liveIn: number[][] = [];
+  /** By block id: how many of those are vectors. */
+  readonly vectorsIn: number[] = [];
+  /** The temps that are live out of some block. */
+  readonly globals: number[] = [];
+  /** By block id: the globals that it reads and that are not live out of it. */
+  readonly dying: number[][] = [];
   /** By temp id. */
   readonly banks: Uint8Array;
-  readonly definingBlock: Int32Array;
-  /** By temp id, for the block last given to `markLastUses`. */
-  readonly lastUse: Int32Array;
+
+  /** Instruction `n` of the function reads the temps from `bounds[2n]`, and defines those from `bounds[2n + 1]`. */
+  readonly operands = operandList;
+  readonly bounds = boundList;
+  /** By block id: the number of its first instruction. */
+  readonly firstInstruction: number[] = [];
+  /** The pseudo-instructions and image instructions, whose operands can be many or pinned. */
+  readonly demanding: Instruction[] = [];
+
+  private readonly definingBlock: Int32Array;
+  /** By temp id, the head of a list in `distantUses` of pairs: a block that reads it, and the next pair. */
+  private readonly firstDistantUse: Int32Array;
+  /** A complemented block is one that must hand the temp to a phi. */
+  private readonly distantUses: number[] = [];
+  private derivedLiveOut: number[][] | undefined = undefined;
 
   constructor(private readonly machine: MachineFunction) {
     const { blocks, temps } = machine;
-    this.liveIn = blocks.map(() => []);
-    this.liveOut = blocks.map(() => []);
-    this.banks = new Uint8Array(temps.length);
-    for (let id = 0; id < temps.length; id++) this.banks[id] = temps[id].bank;
-    this.definingBlock = new Int32Array(temps.length);
-    this.lastUse = new Int32Array(temps.length);
-    if (blocks.length > 1) this.propagate(this.findDistantUses());
-  }
-
-  /** Sets `lastUse` to the index of each temp's last reader, counting from `start`. */
-  markLastUses({ id, phis, instructions }: MachineBlock, start: number): void {
-    const { lastUse } = this;
-    for (let i = 0; i < phis.length; i++) lastUse[phis[i].defs[0].id] = UNUSED;
-    for (let i = 0; i < instructions.length; i++) {
-      markAll(instructions[i].uses, lastUse, start + i);
-      markAll(instructions[i].defs, lastUse, UNUSED);
+    this.banks = bankTable(temps.length);
+    this.definingBlock = definingBlockTable(temps.length);
+    this.firstDistantUse = distantUseTable(temps.length, NO_USE);
+    let count = 0;
+    this.bounds[0] = 0;
+    for (let id = 0; id < blocks.length; id++) {
+      this.liveIn.push([]);
+      this.dying.push([]);
+      this.vectorsIn.push(0);
+      this.firstInstruction.push(count);
+      if (blocks[id].phis.length > 0) this.listPhis(blocks[id]);
+      count = this.listInstructions(blocks[id], count);
     }
-    const liveOut = this.liveOut[id];
-    for (let i = 0; i < liveOut.length; i++) lastUse[liveOut[i]] = LIVE_OUT;
+    const lastIn = lastInTable(blocks.length, -1);
+    const lastOut = lastOutTable(blocks.length, -1);
+    for (let i = 0; i < this.globals.length; i++) this.propagate(this.globals[i], lastIn, lastOut);
   }
 
-  /** By temp id: the other blocks that read it, and, complemented, those that must hand it to a phi. */
-  private findDistantUses(): (number[] | undefined)[] {
-    const { definingBlock } = this;
-    const distant = new Array<number[] | undefined>(definingBlock.length).fill(undefined);
-    for (const block of this.machine.blocks) {
-      const { id, phis, instructions } = block;
-      for (let i = 0; i < phis.length; i++) {
-        const { defs, uses } = phis[i];
-        const predecessors = predecessorsFor(block, defs[0].bank);
-        definingBlock[defs[0].id] = id;
-        for (let k = 0; k < uses.length; k++)
-          if (uses[k].id >= 0) (distant[uses[k].id] ??= []).push(~predecessors[k].id);
-      }
-      for (let i = 0; i < instructions.length; i++) this.visit(instructions[i], id, distant);
-    }
-    return distant;
+  /** By block id. Few passes need it, so it is derived on demand. */
+  get liveOut(): readonly (readonly number[])[] {
+    return (this.derivedLiveOut ??= this.machine.blocks.map((block) => this.liveOutOf(block)));
   }
 
-  private visit({ defs, uses }: Instruction, block: number, distant: (number[] | undefined)[]): void {
-    for (let i = 0; i < uses.length; i++) {
-      const { parts } = uses[i];
-      for (let k = 0; k < parts.length; k++) {
-        const { id } = parts[k];
-        if (this.definingBlock[id] !== block) (distant[id] ??= []).push(block);
+  liveOutOf(block: MachineBlock): number[] {
+    const live = new Set<number>();
+    for (const bank of BANKS) {
+      for (const next of bank === Bank.Vector ? block.laneSuccessors : block.successors) {
+        for (const temp of this.liveIn[next.id]) if (this.banks[temp] === bank) live.add(temp);
+        const index = next.phis.length > 0 ? predecessorsFor(next, bank).indexOf(block) : -1;
+        for (const { defs, uses } of next.phis)
+          if (defs[0].bank === bank && uses[index].id >= 0) live.add(uses[index].id);
       }
     }
-    markAll(defs, this.definingBlock, block);
+    return [...live];
   }
 
-  private propagate(distant: (number[] | undefined)[]): void {
-    const { blocks, temps } = this.machine;
-    const lastIn = new Int32Array(blocks.length).fill(-1);
-    const lastOut = new Int32Array(blocks.length).fill(-1);
-    for (let temp = 0; temp < distant.length; temp++) {
-      const work = distant[temp];
-      if (!work) continue;
-      for (let item = work.pop(); item !== undefined; item = work.pop()) {
-        const id = item < 0 ? ~item : item;
-        if (item < 0 && lastOut[id] !== temp) {
-          lastOut[id] = temp;
-          this.liveOut[id].push(temp);
+  private noteDistantUse(temp: number, block: number): void {
+    const next = this.firstDistantUse[temp];
+    if (next === NO_USE) this.globals.push(temp);
+    else if (this.distantUses[next] === block) return;
+    this.firstDistantUse[temp] = this.distantUses.push(block, next) - 2;
+  }
+
+  private listPhis(block: MachineBlock): void {
+    const { phis } = block;
+    for (let i = 0; i < phis.length; i++) {
+      const { uses } = phis[i];
+      const { id, bank } = phis[i].defs[0];
+      const predecessors = predecessorsFor(block, bank);
+      this.definingBlock[id] = block.id;
+      this.banks[id] = bank;
+      for (let k = 0; k < uses.length; k++) if (uses[k].id >= 0) this.noteDistantUse(uses[k].id, ~predecessors[k].id);
+    }
+  }
+
+  private listInstructions({ id: block, instructions }: MachineBlock, first: number): number {
+    const { operands, bounds, banks, definingBlock } = this;
+    let bound = 2 * first;
+    let end = bounds[bound];
+    for (let n = 0; n < instructions.length; n++) {
+      const { opcode, defs, uses } = instructions[n];
+      for (let i = 0; i < uses.length; i++) {
+        const { kind, parts } = uses[i];
+        for (let k = kind < OperandKind.Temp ? 0 : parts.length; k > 0; k--) {
+          const { id } = parts[k - 1];
+          operands[end++] = id;
+          if (definingBlock[id] !== block) this.noteDistantUse(id, block);
         }
-        if (id === this.definingBlock[temp] || lastIn[id] === temp) continue;
-        lastIn[id] = temp;
-        this.liveIn[id].push(temp);
-        const predecessors = predecessorsFor(blocks[id], temps[temp].bank);
-        for (let k = 0; k < predecessors.length; k++) work.push(~predecessors[k].id);
+      }
+      bounds[++bound] = end;
+      for (let i = 0; i < defs.length; i++) {
+        const { parts, bank } = defs[i];
+        for (let k = parts.length; k > 0; k--) {
+          const { id } = parts[k - 1];
+          operands[end++] = id;
+          definingBlock[id] = block;
+          banks[id] = bank;
+        }
+      }
+      bounds[++bound] = end;
+      if (opcode.format === Format.Pseudo || opcode.format === Format.Mimg) this.demanding.push(instructions[n]);
+    }
+    return first + instructions.length;
+  }
+
+  private propagate(temp: number, lastIn: Int32Array, lastOut: Int32Array): void {
+    const { liveIn, vectorsIn, distantUses } = this;
+    const { blocks } = this.machine;
+    const bank: Bank = this.banks[temp];
+    const work: number[] = [];
+    lastIn[this.definingBlock[temp]] = temp;
+    for (let use = this.firstDistantUse[temp]; use !== NO_USE; use = distantUses[use + 1]) {
+      let id = distantUses[use];
+      if (id < 0) lastOut[(id = ~id)] = temp;
+      if (lastIn[id] !== temp) work.push(id);
+      lastIn[id] = temp;
+    }
+    for (let id = work.pop(); id !== undefined; id = work.pop()) {
+      liveIn[id].push(temp);
+      vectorsIn[id] += bank;
+      const predecessors = bank === Bank.Vector ? blocks[id].lanePredecessors : blocks[id].predecessors;
+      for (let k = predecessors.length - 1; k >= 0; k--) {
+        const from = predecessors[k].id;
+        lastOut[from] = temp;
+        if (lastIn[from] !== temp) work.push(from);
+        lastIn[from] = temp;
       }
     }
-  }
-}
-
-export function markAll(operands: readonly Operand[], table: Int32Array, mark: number): void {
-  for (let i = 0; i < operands.length; i++) {
-    const { parts } = operands[i];
-    for (let k = 0; k < parts.length; k++) table[parts[k].id] = mark;
+    for (let use = this.firstDistantUse[temp]; use !== NO_USE; use = distantUses[use + 1]) {
+      const id = distantUses[use];
+      if (id >= 0 && lastOut[id] !== temp) this.dying[id].push(temp);
+    }
   }
 }

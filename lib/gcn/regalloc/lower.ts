@@ -34,7 +34,10 @@ export function lowerPseudos(machine: MachineFunction, target: Target): void {
   const { touched, slots } = plan;
   usage.sgprs = touched.lastIndexOf(1, Register.Vcc - 1) + 1;
   if (plan.usesScratch || !plan.isEntry)
-    usage.sgprs = Math.max(usage.sgprs, plan.reserved.lastIndexOf(1, STACK_POINTER) + 1);
+    usage.sgprs = Math.max(
+      usage.sgprs,
+      ...[...plan.reserved].map((number) => (number <= STACK_POINTER ? number + 1 : 0)),
+    );
   usage.vgprs = Math.max(touched.lastIndexOf(1) + 1 - Register.V0, 0);
   usage.vcc = touched[Register.Vcc] + touched[Register.VccHi] > 0 || plan.makesCalls;
   usage.flatScratch ||= touched[Register.FlatScratch] + touched[Register.FlatScratch + 1] > 0;

@@ -1,16 +1,18 @@
 // Gives one instruction its registers: first brings its operands into place, then makes room for its results.
 
+import { reusableTable } from '../../analysis/table.ts';
 import { isCalleeSaved, RETURN_ADDRESS } from '../abi.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { Format, Trait } from '../isa/opcode.ts';
 import { type Operand, OperandKind, Register, register as physical } from '../isa/operand.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
 import { type Chooser, COST_MOVE, COST_NEW } from './choice.ts';
-import { UNUSED } from './liveness.ts';
 import { bankOf, firstOf } from './plan.ts';
+import { UNUSED } from './preferences.ts';
 import { alignmentOf, FREE, type RegisterFile } from './register-file.ts';
 
-const { None } = Register;
+/** Inline assembly and calls have effects, and a buffer atomic stores. */
+const MAY_BE_TIED = Trait.Accumulates | Trait.Store | Trait.Effect;
 
 /** The index of the operand whose registers result `index` must have, or -1. */
 function tiedOperand({ opcode, uses, immediate }: Instruction, index: number): number {
@@ -22,11 +24,13 @@ function tiedOperand({ opcode, uses, immediate }: Instruction, index: number): n
 const isSameTuple = (a: Operand, b: Operand): boolean =>
   a.kind === OperandKind.Tuple && a.size === b.size && a.parts.every((part, k) => part.id === b.parts[k].id);
 
+const clobberTable = reusableTable(Int32Array);
+
 export class OperandPlacer {
-  /** The registers that operands of the current instruction have left, last operand first. */
-  private readonly reusable: number[] = [];
   /** Registers that the current instruction destroys carry its position. */
-  private readonly clobberedAt = new Int32Array(Register.End);
+  private readonly clobberedAt = clobberTable(Register.End);
+  /** By result: its first register. */
+  private readonly places: number[] = [];
 
   constructor(
     private readonly file: RegisterFile,
@@ -34,76 +38,78 @@ export class OperandPlacer {
     private readonly lastUse: Int32Array,
   ) {}
 
+  /** Replaces the instruction's operands and results with registers. */
   place(instruction: Instruction, position: number): void {
-    const { file, chooser } = this;
-    const { defs, uses } = instruction;
-    file.beginInstruction();
-    chooser.now = position;
-    chooser.avoidsOperands = (instruction.hints & Hint.EarlyClobber) !== 0;
-    const guarded = instruction.opcode === PSEUDO.p_asm ? this.withdrawClobbered(defs) : undefined;
-    instruction.uses = this.placeOperands(uses);
-    this.releaseDying(uses, position);
-    if (instruction.opcode === PSEUDO.p_call) this.clobberCallerSaved();
-    if (defs.length === 0) return;
-    const isPlain = defs.length === 1 && defs[0].kind === OperandKind.Temp && tiedOperand(instruction, 0) < 0;
-    if (isPlain) {
-      const register = chooser.single(defs[0], this.reusable);
-      chooser.settle(defs[0].id, register);
-      instruction.defs = [physical(register)];
-    } else {
-      instruction.defs = this.placeResults(instruction);
+    const { file, chooser, lastUse } = this;
+    const { opcode, defs, uses, hints } = instruction;
+    const { home, owner } = file;
+    const { reusable } = chooser;
+    file.now = position;
+    chooser.avoidsOperands = (hints & Hint.EarlyClobber) !== 0;
+    // A result that needs no particular register moves nothing, so the operands need no locks.
+    const isPlain =
+      defs.length === 1 &&
+      defs[0].kind === OperandKind.Temp &&
+      !chooser.avoidsOperands &&
+      !(opcode.traits & MAY_BE_TIED);
+    const guarded = isPlain || opcode !== PSEUDO.p_asm ? undefined : this.withdrawClobbered(defs);
+    let windows: number[] | undefined;
+    for (let i = 0; i < uses.length && !windows; i++) {
+      if (uses[i].kind === OperandKind.Tuple && file.placeOf(uses[i]) === Register.None)
+        windows = this.gatherTuples(uses);
     }
-    guarded?.forEach((register) => (file.isUsable[register] = 1));
-    for (let i = 0; i < defs.length; i++) {
-      const { parts } = defs[i];
-      for (let k = 0; k < parts.length; k++) if (this.lastUse[parts[k].id] === UNUSED) file.release(parts[k].id);
-    }
-  }
 
-  private placeOperands(uses: readonly Operand[]): Operand[] {
-    const { file } = this;
-    const placed = uses.slice();
-    let tuples = 0;
+    let freed = 0;
     for (let i = 0; i < uses.length; i++) {
-      if (uses[i].kind !== OperandKind.Tuple) continue;
-      if (uses[i].register === None) tuples++;
-      else placed[i] = this.gather(uses[i], uses[i].register);
-    }
-    // Tuples that are in place already are locked first, so that the others do not disturb them.
-    for (let round = 0; tuples > 0; round++) {
-      for (let i = 0; i < uses.length; i++) {
-        const use = placed[i];
-        if (use.kind !== OperandKind.Tuple) continue;
-        const first = file.home[use.parts[0].id];
-        const isInPlace = first % alignmentOf(use) === 0 && file.holdsInOrder(use.parts, first);
-        if (!isInPlace && round === 0) continue;
-        if (isInPlace) file.lock(first, use.size);
-        placed[i] = isInPlace ? physical(first, use.size) : this.gather(use, this.bestWindow(use));
-        // A second copy of a scalar tuple would count again on the constant bus.
-        for (let k = i + 1; !isInPlace && k < uses.length; k++) {
-          if (!isSameTuple(placed[k], use)) continue;
-          placed[k] = placed[i];
-          tuples--;
-        }
-        tuples--;
+      const { kind, parts, size } = uses[i];
+      if (kind < OperandKind.Temp) continue;
+      const first = windows && kind === OperandKind.Tuple ? windows[i] : home[parts[0].id];
+      uses[i] = physical(first, size);
+      if (!isPlain) file.lock(first, size);
+      for (let k = size - 1; k >= 0; k--) {
+        const { id } = parts[k];
+        if (lastUse[id] === position) owner[(reusable[freed++] = home[id])] = FREE;
       }
     }
-    for (let i = 0; i < uses.length; i++) {
-      if (uses[i].kind !== OperandKind.Temp) continue;
-      const register = file.home[uses[i].id];
-      file.lock(register, 1);
-      placed[i] = physical(register);
+    chooser.reusableCount = freed;
+
+    if (isPlain) {
+      const register = chooser.single(defs[0]);
+      chooser.settle(defs[0].id, register, false);
+      if (lastUse[defs[0].id] === UNUSED) owner[register] = FREE;
+      defs[0] = physical(register);
+      return;
     }
-    return placed;
+    if (opcode === PSEUDO.p_call) this.clobberCallerSaved();
+    if (defs.length > 0) this.placeResults(instruction);
+    guarded?.forEach((register) => (file.isUsable[register] = 1));
+  }
+
+  /** Gives each tuple's first register. Those in place already are locked first, so that the others leave them be. */
+  private gatherTuples(uses: readonly Operand[]): number[] {
+    const { file } = this;
+    const windows = uses.map((use) => (use.kind === OperandKind.Tuple ? use.register : Register.None));
+    for (let i = 0; i < uses.length; i++) if (windows[i] !== Register.None) this.gather(uses[i], windows[i]);
+    for (let round = 0; round < 2; round++) {
+      for (let i = 0; i < uses.length; i++) {
+        if (uses[i].kind !== OperandKind.Tuple || windows[i] !== Register.None) continue;
+        // A second copy of a scalar tuple would count again on the constant bus.
+        const twin = uses.findIndex((other, k) => windows[k] !== Register.None && isSameTuple(other, uses[i]));
+        windows[i] = twin < 0 ? file.placeOf(uses[i]) : windows[twin];
+        if (windows[i] !== Register.None) file.lock(windows[i], uses[i].size);
+        else if (round > 0) this.gather(uses[i], (windows[i] = this.bestWindow(uses[i])));
+      }
+    }
+    return windows;
   }
 
   private bestWindow(tuple: Operand): number {
     const { file } = this;
     const { parts, bank, size } = tuple;
-    let best: number = None;
+    let best: number = Register.None;
     let least = Infinity;
     for (let first = firstOf(bank); first + size <= file.end[bank]; first += alignmentOf(tuple)) {
-      if (first > file.cheapEnd[bank] && best !== None) break;
+      if (first > file.cheapEnd[bank] && best !== Register.None) break;
       let cost = 0;
       for (let k = 0; k < size && cost < least; k++) {
         const register = first + k;
@@ -116,12 +122,12 @@ export class OperandPlacer {
       least = cost;
       best = first;
     }
-    if (best === None) throw new Error('no registers are left for an operand');
+    if (best === Register.None) throw new Error('no registers are left for an operand');
     return best;
   }
 
   /** Brings a tuple's parts to the registers from `first`. A part that another operand has locked is copied. */
-  private gather({ parts, size }: Operand, first: number): Operand {
+  private gather({ parts, size }: Operand, first: number): void {
     const { file } = this;
     const origins = parts.map(({ id }) => file.originOf(file.home[id]));
     const displaced = new Map<number, number>();
@@ -139,80 +145,81 @@ export class OperandPlacer {
         if (file.isLocked(file.home[id])) return;
         file.vacate(file.home[id]);
       }
-      file.put(id, first + k);
+      file.relocate(id, first + k);
     });
     displaced.forEach((origin, temp) => this.rehome(temp, origin));
-    return physical(first, size);
   }
 
   private rehome(temp: number, origin: number): void {
     const { file } = this;
-    const survives = (register: number): boolean => this.clobberedAt[register] !== this.chooser.now;
+    const survives = (register: number): boolean => this.clobberedAt[register] !== this.file.now;
     const register = file.isVacant(origin) && survives(origin) ? origin : file.findVacant(bankOf(origin), survives);
-    if (register === None) throw new Error('no register is left to move a value to');
+    if (register === Register.None) throw new Error('no register is left to move a value to');
     file.copy(origin, register);
-    file.put(temp, register);
-  }
-
-  private releaseDying(uses: readonly Operand[], position: number): void {
-    const { file, reusable } = this;
-    reusable.length = 0;
-    for (let i = uses.length - 1; i >= 0; i--) {
-      const { parts } = uses[i];
-      for (let k = 0; k < parts.length; k++) {
-        const { id } = parts[k];
-        if (this.lastUse[id] !== position) continue;
-        reusable.push(file.home[id]);
-        file.release(id);
-      }
-    }
+    file.relocate(temp, register);
   }
 
   private clobber(first: number, size: number): void {
-    this.clobberedAt.fill(this.chooser.now, first, first + size);
+    for (let register = first; register < first + size; register++) this.clobberedAt[register] = this.file.now;
   }
 
-  /** Moves live temps out of clobbered registers. An operand is still read from where it was. */
-  private evacuate(first: number, size: number): void {
+  /** Moves a live temp out of a clobbered register. An operand is still read from where it was. */
+  private evacuate(register: number): void {
     const { file } = this;
-    for (let register = first; register < first + size; register++) {
-      const temp = file.owner[register];
-      if (temp === FREE || this.clobberedAt[register] !== this.chooser.now) continue;
-      const origin = file.originOf(register);
-      file.vacate(register);
-      this.rehome(temp, origin);
-    }
+    const temp = file.owner[register];
+    const origin = file.originOf(register);
+    file.vacate(register);
+    this.rehome(temp, origin);
   }
 
   private clobberCallerSaved(): void {
+    const { file } = this;
     for (let register = 0; register < Register.End; register++) if (!isCalleeSaved(register)) this.clobber(register, 1);
-    this.evacuate(0, Register.End);
-    this.file.touch(RETURN_ADDRESS + 1);
+    for (let register = 0; register < Register.End; register++) {
+      if (file.owner[register] !== FREE && !isCalleeSaved(register)) this.evacuate(register);
+    }
+    file.touch(RETURN_ADDRESS + 1);
   }
 
-  private placeResults(instruction: Instruction): Operand[] {
-    const { file, chooser } = this;
-    const { defs } = instruction;
-    const firsts = defs.map((def, index) => {
-      const tied = tiedOperand(instruction, index);
-      return tied < 0 ? def.register : instruction.uses[tied].register;
-    });
-    for (let i = 0; i < defs.length; i++) if (firsts[i] !== None) this.clobber(firsts[i], defs[i].size);
-    for (let i = 0; i < defs.length; i++) if (firsts[i] !== None) this.evacuate(firsts[i], defs[i].size);
-    for (let i = 0; i < defs.length; i++) if (firsts[i] !== None) this.claim(defs[i], firsts[i]);
+  /** The register that a result must have, or `Register.None`. */
+  private requiredPlace(instruction: Instruction, index: number): number {
+    const tied = tiedOperand(instruction, index);
+    return tied < 0 ? instruction.defs[index].register : instruction.uses[tied].register;
+  }
+
+  private placeResults(instruction: Instruction): void {
+    const { file, chooser, places } = this;
+    const { opcode, defs } = instruction;
+    let required = 0;
     for (let i = 0; i < defs.length; i++) {
-      if (firsts[i] !== None) continue;
-      firsts[i] = defs[i].size === 1 ? chooser.single(defs[i], this.reusable) : chooser.window(defs[i]);
-      this.clobber(firsts[i], defs[i].size);
-      this.evacuate(firsts[i], defs[i].size);
-      this.claim(defs[i], firsts[i]);
+      places[i] = this.requiredPlace(instruction, i);
+      if (places[i] === Register.None) continue;
+      this.clobber(places[i], defs[i].size);
+      required++;
     }
-    return defs.map(({ size }, index) => physical(firsts[index], size));
+    for (let i = 0; required > 0 && i < defs.length; i++)
+      if (places[i] !== Register.None) this.claim(defs[i], places[i]);
+    for (let i = 0; required < defs.length && i < defs.length; i++) {
+      if (places[i] !== Register.None) continue;
+      places[i] = defs[i].size === 1 ? chooser.single(defs[i]) : chooser.window(defs[i]);
+      this.clobber(places[i], defs[i].size);
+      this.claim(defs[i], places[i]);
+    }
+    for (let i = 0; i < defs.length; i++) {
+      const { parts, size } = defs[i];
+      for (let k = 0; k < parts.length; k++) {
+        if (this.lastUse[parts[k].id] !== UNUSED) continue;
+        file.owner[places[i] + k] = FREE;
+        if (opcode.traits & Trait.Load) chooser.shadow(places[i] + k);
+      }
+      defs[i] = physical(places[i], size);
+    }
   }
 
   private claim({ parts, size }: Operand, first: number): void {
     for (let k = 0; k < size; k++) {
-      if (k < parts.length) this.chooser.settle(parts[k].id, first + k);
+      if (this.file.owner[first + k] !== FREE) this.evacuate(first + k);
+      if (k < parts.length) this.chooser.settle(parts[k].id, first + k, false);
       else this.file.touch(first + k);
     }
   }
@@ -228,7 +235,7 @@ export class OperandPlacer {
       isUsable[register] = 0;
       this.clobber(register, 1);
     }
-    for (const register of registers) this.evacuate(register, 1);
+    for (const register of registers) if (this.file.owner[register] !== FREE) this.evacuate(register);
     return registers;
   }
 }

@@ -1,5 +1,6 @@
 // What the passes of allocation decide and hand on to each other, for one function.
 
+import { reusableTable } from '../../analysis/table.ts';
 import { isEntryPoint } from '../../ir/module.ts';
 import { minWavesOf, sgprBudget, vgprBudget } from '../../target/occupancy.ts';
 import type { Target } from '../../target/target.ts';
@@ -18,7 +19,6 @@ import { Bank, Register } from '../isa/operand.ts';
 import type { MachineFunction } from '../mir/function.ts';
 import { Liveness } from './liveness.ts';
 
-export const BANKS = [Bank.Scalar, Bank.Vector];
 export const firstOf = (bank: Bank): number => (bank === Bank.Vector ? Register.V0 : 0);
 export const bankOf = (register: number): Bank => (register >= Register.V0 ? Bank.Vector : Bank.Scalar);
 
@@ -29,6 +29,8 @@ const CALLEE_SAVED_SGPRS = 42;
 const FEWEST = [32, 20];
 const FEWEST_WITH_CALLS = [56, 48];
 
+const touchedTable = reusableTable(Uint8Array);
+
 export class Plan {
   liveness: Liveness;
   readonly isEntry: boolean;
@@ -37,10 +39,12 @@ export class Plan {
   readonly limit: number[];
   /** By bank: the most that are live at once. */
   readonly peak = [0, 0];
-  /** By register: it is not for temps. */
-  readonly reserved = new Uint8Array(Register.End);
+  /** By bank: the most that are live after a call. */
+  readonly peakAcrossCalls = [0, 0];
+  /** The registers that are not for temps. */
+  readonly reserved = new Set<number>();
   /** By register: the code writes or reads it. */
-  readonly touched = new Uint8Array(Register.End);
+  readonly touched = touchedTable(Register.End);
 
   /** By bank: how many spill slots there are. */
   readonly slots = [0, 0];
@@ -67,11 +71,11 @@ export class Plan {
       Math.max(vgprBudget(target, waves), fewest[Bank.Vector]),
     ];
     if (!this.isEntry || this.usesScratch) this.reserveScratchResource();
-    if (!this.isEntry || frame.hasPointer) this.reserved[STACK_POINTER] = 1;
+    if (!this.isEntry || frame.hasPointer) this.reserved.add(STACK_POINTER);
     if (this.isEntry) return;
-    this.reserved.fill(1, CALLABLE_SPARE, CALLABLE_SPARE + 2);
-    if (frame.hasPointer) this.reserved[FRAME_POINTER] = 1;
-    if (this.hasBasePointer) this.reserved[BASE_POINTER] = 1;
+    this.reserved.add(CALLABLE_SPARE).add(CALLABLE_SPARE + 1);
+    if (frame.hasPointer) this.reserved.add(FRAME_POINTER);
+    if (this.hasBasePointer) this.reserved.add(BASE_POINTER);
   }
 
   get usesScratch(): boolean {
@@ -99,24 +103,31 @@ export class Plan {
   }
 
   reserveScratchResource(): void {
-    if (usesScratchBuffer(this.target)) this.reserved.fill(1, SCRATCH_RESOURCE, SCRATCH_RESOURCE + 4);
+    if (usesScratchBuffer(this.target)) for (let word = 0; word < 4; word++) this.reserved.add(SCRATCH_RESOURCE + word);
   }
 
-  /** How many registers temps can have; with `acrossCall`, while a callee runs. */
-  capacity(bank: Bank, acrossCall = false): number {
+  /** How many registers temps can have. */
+  capacity(bank: Bank): number {
+    let count = this.limit[bank];
+    this.reserved.forEach((register) => (count -= bankOf(register) === bank ? 1 : 0));
+    return count;
+  }
+
+  /** How many of those a callee leaves alone. */
+  capacityAcrossCalls(bank: Bank): number {
     let count = 0;
     for (let register = firstOf(bank); register < firstOf(bank) + this.limit[bank]; register++) {
-      if (!this.reserved[register] && (!acrossCall || isCalleeSaved(register))) count++;
+      if (isCalleeSaved(register) && !this.reserved.has(register)) count++;
     }
     // The callee's address may be in registers that it saves.
-    return acrossCall && bank === Bank.Scalar ? count - 2 : count;
+    return bank === Bank.Scalar ? count - 2 : count;
   }
 }
 
-const plans = new WeakMap<MachineFunction, Plan>();
+/** A function goes through all of allocation before the next one starts. */
+let latest: Plan | undefined;
 
 export function planFor(machine: MachineFunction, target: Target): Plan {
-  let plan = plans.get(machine);
-  if (!plan) plans.set(machine, (plan = new Plan(machine, target)));
-  return plan;
+  if (latest?.machine !== machine) latest = new Plan(machine, target);
+  return latest;
 }

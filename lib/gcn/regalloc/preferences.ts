@@ -1,62 +1,97 @@
-// What each temp would like of its register, so that few copies are needed.
+// When each temp lives, and what it would like of its register so that few copies are needed.
 //
 // Temps joined by phis form a web, which wants one register. A web that is read as part of a tuple wants to lie beside
 // the others. These are wishes only: colouring is right whatever they say.
 
+import { reusableTable } from '../../analysis/table.ts';
 import type { Instruction } from '../isa/instruction.ts';
-import { DataType, Format, type Opcode } from '../isa/opcode.ts';
+import { DataType, Format } from '../isa/opcode.ts';
 import { Bank, type Operand, OperandKind, Register } from '../isa/operand.ts';
 import type { MachineBlock } from '../mir/function.ts';
 import { PSEUDO } from '../mir/pseudo.ts';
 import type { Plan } from './plan.ts';
 
+/** The `lastUse` of a temp that outlives the current block, and of one that nothing reads. */
+export const LIVE_OUT = 0x3fffffff;
+export const UNUSED = -1;
+
 /** A mask that lives longer than this would keep vcc from too many others. */
 const VCC_LIFETIME = 16;
 
+const [definedAtTable, lastUseTable, webTable, nextInWebTable, groupTable, liveIntoTable] = Array.from(
+  { length: 6 },
+  () => reusableTable(Int32Array),
+);
+const [crossesCallTable, placeTable] = [reusableTable(Uint8Array), reusableTable(Uint8Array)];
+const wantedTable = reusableTable(Int16Array);
+
 /** Whether the instruction can have a short encoding, in which its masks are vcc. */
-const isShort = ({ format }: Opcode, uses: readonly Operand[], modifiers: number): boolean =>
+const canBeShort = ({ opcode: { format }, uses, modifiers }: Instruction): boolean =>
   (format === Format.Vop2 || format === Format.Vopc) && modifiers === 0 && uses[1].bank === Bank.Vector;
 
 export class Preferences {
   /** By block id: the position of its first instruction. Its phis stand just before. */
-  readonly blockStart: Int32Array;
-  /** By temp id. */
+  readonly blockStart: number[] = [];
+  /** By temp id. `lastUse` holds for the block between `enter` and `leave`. */
   readonly definedAt: Int32Array;
+  readonly lastUse: Int32Array;
   readonly web: Int32Array;
   /** The member of its web that is defined next, or -1. */
   readonly nextInWeb: Int32Array;
+  /** By web. */
   readonly crossesCall: Uint8Array;
-  /** By web: a register, or `Register.None`. */
+  /** A register, or `Register.None`. */
   readonly wanted: Int16Array;
-  /** By web: the first tuple that reads a member, and the member's place in it. */
-  readonly group: (Operand | undefined)[];
+  /** The widest tuple that reads a member, as an index into `groups` or -1, and the member's place in it. */
+  readonly group: Int32Array;
   readonly placeInGroup: Uint8Array;
+  readonly groups: Operand[] = [];
+
+  /** The positions at which the temps in `Liveness.dying` die, block after block. */
+  private readonly deaths: number[] = [];
+  private nextDeath = 0;
   /** The position of the latest instruction that must write vcc. */
   private vccTakenAt = 0;
 
   constructor(private readonly plan: Plan) {
     const { blocks, temps } = plan.machine;
     const count = temps.length;
-    this.blockStart = new Int32Array(blocks.length);
-    this.definedAt = new Int32Array(count);
-    this.web = new Int32Array(count);
+    this.definedAt = definedAtTable(count);
+    this.lastUse = lastUseTable(count, UNUSED);
+    this.web = webTable(count);
     for (let id = 0; id < count; id++) this.web[id] = id;
-    this.nextInWeb = new Int32Array(count).fill(-1);
-    this.crossesCall = new Uint8Array(count);
-    this.wanted = new Int16Array(count).fill(Register.None);
-    this.group = new Array<undefined>(count).fill(undefined);
-    this.placeInGroup = new Uint8Array(count);
+    this.nextInWeb = nextInWebTable(count, -1);
+    this.crossesCall = crossesCallTable(count);
+    this.wanted = wantedTable(count, Register.None);
+    this.group = groupTable(count, -1);
+    this.placeInGroup = placeTable(count);
 
-    const members = this.joinWebs(blocks);
+    const members = blocks.length > 1 ? this.joinWebs(blocks) : [];
     let position = 0;
-    for (const block of blocks) {
-      const { phis, instructions } = block;
+    for (let id = 0; id < blocks.length; id++) {
+      const { phis, instructions } = blocks[id];
       for (let i = 0; i < phis.length; i++) this.definedAt[phis[i].defs[0].id] = position;
-      this.blockStart[block.id] = ++position;
+      this.blockStart.push(++position);
       for (let i = 0; i < instructions.length; i++) this.visit(instructions[i], position++);
-      if (plan.makesCalls) this.findCallCrossings(block);
+      const dying = plan.liveness.dying[id];
+      for (let i = 0; i < dying.length; i++) this.deaths.push(this.lastUse[dying[i]]);
     }
+    const { globals } = plan.liveness;
+    for (let i = 0; i < globals.length; i++) this.lastUse[globals[i]] = LIVE_OUT;
     this.chainWebs(members);
+    if (plan.makesCalls) blocks.forEach((block) => this.findCallCrossings(block));
+  }
+
+  /** Blocks are entered in order. */
+  enter({ id }: MachineBlock): void {
+    const dying = this.plan.liveness.dying[id];
+    if (id === 0) this.nextDeath = 0;
+    for (let i = 0; i < dying.length; i++) this.lastUse[dying[i]] = this.deaths[this.nextDeath++];
+  }
+
+  leave({ id }: MachineBlock): void {
+    const dying = this.plan.liveness.dying[id];
+    for (let i = 0; i < dying.length; i++) this.lastUse[dying[i]] = LIVE_OUT;
   }
 
   private root(temp: number): number {
@@ -67,80 +102,98 @@ export class Preferences {
 
   private joinWebs(blocks: readonly MachineBlock[]): number[] {
     const members = new Set<number>();
-    const { liveIn } = this.plan.liveness;
-    const liveInto = new Int32Array(this.web.length).fill(-1);
-    for (const { id, phis } of blocks) {
+    const liveInto = liveIntoTable(this.plan.machine.temps.length, -1);
+    for (let id = 0; id < blocks.length; id++) {
+      const { phis } = blocks[id];
       if (phis.length === 0) continue;
-      for (let i = 0; i < liveIn[id].length; i++) liveInto[liveIn[id][i]] = id;
+      const live = this.plan.liveness.liveIn[id];
+      for (let i = 0; i < live.length; i++) liveInto[live[i]] = id;
       for (let i = 0; i < phis.length; i++) {
-        const { defs, uses } = phis[i];
-        members.add(defs[0].id);
+        const { uses } = phis[i];
+        const result = phis[i].defs[0].id;
+        members.add(result);
         for (let k = 0; k < uses.length; k++) {
+          const operand = uses[k].id;
           // An operand that outlives the phi cannot share its register.
-          if (uses[k].id < 0 || liveInto[uses[k].id] === id) continue;
-          members.add(uses[k].id);
-          this.web[this.root(uses[k].id)] = this.root(defs[0].id);
+          if (operand < 0 || liveInto[operand] === id) continue;
+          members.add(operand);
+          this.web[this.root(operand)] = this.root(result);
         }
       }
     }
-    for (const temp of members) this.web[temp] = this.root(temp);
+    members.forEach((temp) => (this.web[temp] = this.root(temp)));
     return [...members];
   }
 
   private chainWebs(members: number[]): void {
     const { web, definedAt } = this;
     members.sort((a, b) => web[a] - web[b] || definedAt[a] - definedAt[b] || a - b);
-    for (let i = 1; i < members.length; i++)
+    for (let i = 1; i < members.length; i++) {
       if (web[members[i - 1]] === web[members[i]]) this.nextInWeb[members[i - 1]] = members[i];
+    }
   }
 
-  private visit({ opcode, defs, uses, modifiers }: Instruction, position: number): void {
-    const { wanted, web, definedAt } = this;
+  private visit(instruction: Instruction, position: number): void {
+    const { defs, uses } = instruction;
     for (let i = 0; i < uses.length; i++) {
       const use = uses[i];
-      if (use.kind === OperandKind.Tuple) this.readTogether(use);
-      if (use.bank === Bank.Vector || use.parts.length === 0 || use.register !== Register.None) continue;
-      const { id } = use.parts[0];
-      const isLate = definedAt[id] < this.vccTakenAt || position - definedAt[id] > VCC_LIFETIME;
-      if (isLate && wanted[web[id]] === Register.Vcc) wanted[web[id]] = Register.None;
-      else if (!isLate && i === 2 && opcode.useTypes[2] === DataType.Mask && isShort(opcode, uses, modifiers)) wanted[web[id]] = Register.Vcc;
+      const { kind } = use;
+      if (kind === OperandKind.Temp) this.lastUse[use.id] = position;
+      else if (kind === OperandKind.Tuple) this.readTogether(use, position);
+      else continue;
+      if (use.bank === Bank.Scalar && use.register === Register.None) this.readScalar(instruction, i, position);
     }
     for (let i = 0; i < defs.length; i++) {
-      const { parts, register } = defs[i];
-      for (let k = 0; k < parts.length; k++) definedAt[parts[k].id] = position;
+      const { parts, bank, register } = defs[i];
+      for (let k = 0; k < parts.length; k++) this.definedAt[parts[k].id] = position;
+      if (bank === Bank.Vector) continue;
       if (register === Register.Vcc) this.vccTakenAt = position;
-      else if (opcode.defTypes[i] === DataType.Mask && isShort(opcode, uses, modifiers)) wanted[web[parts[0].id]] = Register.Vcc;
+      else if (canBeShort(instruction)) this.wanted[this.web[parts[0].id]] = Register.Vcc;
     }
   }
 
-  private readTogether(operand: Operand): void {
-    const { parts, register } = operand;
-    for (let k = 0; k < parts.length; k++) {
-      const web = this.web[parts[k].id];
+  private readScalar(instruction: Instruction, index: number, position: number): void {
+    const { id } = instruction.uses[index].parts[0];
+    const web = this.web[id];
+    const definedAt = this.definedAt[id];
+    if (definedAt < this.vccTakenAt || position - definedAt > VCC_LIFETIME) {
+      if (this.wanted[web] === Register.Vcc) this.wanted[web] = Register.None;
+    } else if (index === 2 && instruction.opcode.useTypes[2] === DataType.Mask && canBeShort(instruction)) {
+      this.wanted[web] = Register.Vcc;
+    }
+  }
+
+  private readTogether(operand: Operand, position: number): void {
+    const { parts, register, size } = operand;
+    const { group, groups } = this;
+    for (let k = 0; k < size; k++) {
+      const { id } = parts[k];
+      const web = this.web[id];
+      this.lastUse[id] = position;
       if (register !== Register.None) {
         if (this.wanted[web] === Register.None) this.wanted[web] = register + k;
-      } else if ((this.group[web]?.size ?? 0) < parts.length) {
-        this.group[web] = operand;
+      } else if (group[web] < 0 || groups[group[web]].size < size) {
+        group[web] = groups.push(operand) - 1;
         this.placeInGroup[web] = k;
       }
     }
   }
 
   private findCallCrossings(block: MachineBlock): void {
-    const { liveness } = this.plan;
-    const { instructions } = block;
-    const calls = instructions.flatMap(({ opcode }, index) => (opcode === PSEUDO.p_call ? [index] : []));
-    if (calls.length === 0) return;
-    liveness.markLastUses(block, 0);
-    let next = 0;
+    const { id, phis, instructions } = block;
+    this.enter(block);
+    let nextCall = LIVE_OUT;
     const mark = (temp: number): void => {
-      if (liveness.lastUse[temp] > calls[next]) this.crossesCall[this.web[temp]] = 1;
+      if (this.lastUse[temp] > nextCall) this.crossesCall[this.web[temp]] = 1;
     };
-    liveness.liveIn[block.id].forEach(mark);
-    for (const { defs } of block.phis) mark(defs[0].id);
-    instructions.forEach(({ defs }, index) => {
-      if (index === calls[next]) next++;
-      for (const { parts } of defs) for (const { id } of parts) mark(id);
-    });
+    for (let i = instructions.length - 1; i >= 0; i--) {
+      if (nextCall !== LIVE_OUT) for (const { parts } of instructions[i].defs) for (const part of parts) mark(part.id);
+      if (instructions[i].opcode === PSEUDO.p_call) nextCall = this.blockStart[id] + i;
+    }
+    if (nextCall !== LIVE_OUT) {
+      this.plan.liveness.liveIn[id].forEach(mark);
+      for (const { defs } of phis) mark(defs[0].id);
+    }
+    this.leave(block);
   }
 }

@@ -3,93 +3,106 @@
 // Every temp is one register wide and can be moved, so there is no fragmentation that a few moves cannot mend. All the
 // moves before one instruction form a single parallel copy.
 
-import { Bank, type Operand, Register, register as physical } from '../isa/operand.ts';
+import { reusableTable } from '../../analysis/table.ts';
 import { isCalleeSaved } from '../abi.ts';
+import { Bank, type Operand, Register, register as physical } from '../isa/operand.ts';
 import type { Move } from './copies.ts';
-import { bankOf, BANKS, firstOf, type Plan } from './plan.ts';
+import { BANKS } from './liveness.ts';
+import { bankOf, firstOf, type Plan } from './plan.ts';
 
 export const FREE = -1;
 /** Scalars are cheap, and tuples place better with room to spare. */
 const SPARE_SCALARS = 12;
 const FREE_REGISTERS = [32, 24];
 
+const [ownerTable, lockTable] = [reusableTable(Int32Array), reusableTable(Int32Array)];
+const [usableTable, cheapTable] = [reusableTable(Uint8Array), reusableTable(Uint8Array)];
+const [homeTable, birthTable, sourceTable] = Array.from({ length: 3 }, () => reusableTable(Int16Array));
+
 export class RegisterFile {
   /** By register. */
-  readonly owner = new Int32Array(Register.End).fill(FREE);
-  readonly isUsable = new Uint8Array(Register.End);
+  readonly owner = ownerTable(Register.End, FREE);
+  readonly isUsable = usableTable(Register.End);
   /** Using it costs nothing: it is within what the function needs anyway, and need not be saved first. */
-  readonly isCheap = new Uint8Array(Register.End);
+  readonly isCheap = cheapTable(Register.End);
   /** By bank: one past the last cheap register, and the last usable one. */
   readonly cheapEnd = [0, Register.V0];
   readonly end: number[];
-  /** By temp id. */
+  /** By temp id: where it is now, and where it was defined. */
   readonly home: Int16Array;
+  readonly birthplace: Int16Array;
+  /** The temps that have been moved since this was last emptied. */
+  readonly moved: number[] = [];
+  /** The registers that the parallel copy writes. */
+  readonly written: number[] = [];
 
-  /** Registers that the current instruction reads, or has claimed for a result, carry its stamp. */
-  private readonly lockedAt = new Int32Array(Register.End);
-  private stamp = 0;
+  /** Registers that the current instruction reads carry its position. */
+  private readonly lockedAt = lockTable(Register.End, -1);
+  /** The position of the instruction being coloured. */
+  now = 0;
   /** By register: where its content stands before the parallel copy, if that is elsewhere. */
-  private readonly source = new Int16Array(Register.End).fill(Register.None);
-  private readonly written: number[] = [];
+  private readonly source = sourceTable(Register.End, Register.None);
 
   constructor(private readonly plan: Plan) {
-    this.home = new Int16Array(plan.machine.temps.length).fill(Register.None);
+    this.home = homeTable(plan.machine.temps.length);
+    this.birthplace = birthTable(plan.machine.temps.length);
     this.end = [plan.limit[Bank.Scalar], Register.V0 + plan.limit[Bank.Vector]];
+    for (const bank of BANKS) this.isUsable.fill(1, firstOf(bank), this.end[bank]);
+    this.isUsable.fill(1, Register.Vcc, Register.Vcc + (plan.target.waveSize >> 5));
+    for (const register of plan.reserved) this.isUsable[register] = 0;
     for (const bank of BANKS) {
       const floor = plan.isEntry ? FREE_REGISTERS[bank] : 0;
       let wanted = Math.max(plan.peak[bank] + (bank === Bank.Scalar ? SPARE_SCALARS : 0), floor);
-      for (let register = firstOf(bank); register < this.end[bank]; register++) {
-        if (plan.reserved[register]) continue;
-        this.isUsable[register] = 1;
-        if ((plan.isEntry || !isCalleeSaved(register)) && wanted-- > 0) this.makeCheap(register);
+      for (let register = firstOf(bank); wanted > 0 && register < this.end[bank]; register++) {
+        if (!this.isUsable[register] || this.mustSave(register)) continue;
+        this.isCheap[register] = 1;
+        this.cheapEnd[bank] = register + 1;
+        wanted--;
       }
     }
-    this.isUsable.fill(1, Register.Vcc, Register.Vcc + (plan.target.waveSize >> 5));
-  }
-
-  private makeCheap(register: number): void {
-    this.isCheap[register] = 1;
-    const bank = bankOf(register);
-    this.cheapEnd[bank] = Math.max(this.cheapEnd[bank], register + 1);
   }
 
   touch(register: number): void {
-    if (this.plan.touched[register] && this.isCheap[register]) return;
     this.plan.touched[register] = 1;
-    if (this.isUsable[register] && register < this.end[bankOf(register)]) this.makeCheap(register);
+    if (this.isCheap[register] || !this.isUsable[register]) return;
+    const bank = bankOf(register);
+    this.isCheap[register] = 1;
+    if (register < this.end[bank] && register >= this.cheapEnd[bank]) this.cheapEnd[bank] = register + 1;
   }
 
-  put(temp: number, register: number): void {
+  define(temp: number, register: number): void {
     this.owner[register] = temp;
-    this.home[temp] = register;
+    this.home[temp] = this.birthplace[temp] = register;
     this.touch(register);
   }
 
-  release(temp: number): void {
-    const register = this.home[temp];
-    if (this.owner[register] === temp) this.owner[register] = FREE;
-  }
-
-  beginInstruction(): void {
-    this.stamp++;
+  /** The caller adds the copy. */
+  relocate(temp: number, register: number): void {
+    this.owner[register] = temp;
+    this.home[temp] = register;
+    this.moved.push(temp);
   }
 
   lock(first: number, size: number): void {
-    for (let register = first; register < first + size; register++) this.lockedAt[register] = this.stamp;
+    for (let register = first; register < first + size; register++) this.lockedAt[register] = this.now;
   }
 
   isLocked(register: number): boolean {
-    return this.lockedAt[register] === this.stamp;
+    return this.lockedAt[register] === this.now;
   }
 
   /** Whether the parallel copy may write it. */
   isVacant(register: number): boolean {
-    return this.owner[register] === FREE && this.isUsable[register] === 1 && this.lockedAt[register] !== this.stamp;
+    return this.owner[register] === FREE && this.isUsable[register] === 1 && this.lockedAt[register] !== this.now;
   }
 
-  holdsInOrder(parts: readonly Operand[], first: number): boolean {
-    for (let k = 0; k < parts.length; k++) if (this.home[parts[k].id] !== first + k) return false;
-    return true;
+  /** The tuple's first register, if its parts lie as an instruction needs them; else `Register.None`. */
+  placeOf(tuple: Operand): number {
+    const { home } = this;
+    const { parts, size, register } = tuple;
+    const first = home[parts[0].id];
+    for (let k = 1; k < size; k++) if (home[parts[k].id] !== first + k) return Register.None;
+    return (register === Register.None ? first % alignmentOf(tuple) === 0 : first === register) ? first : Register.None;
   }
 
   /** Where the content of `register` stands before the parallel copy. */
@@ -109,10 +122,6 @@ export class RegisterFile {
     this.touch(to);
   }
 
-  get hasMoves(): boolean {
-    return this.written.length > 0;
-  }
-
   takeMoves(): Move[] {
     const moves: Move[] = [];
     for (const to of this.written) {
@@ -126,11 +135,13 @@ export class RegisterFile {
 
   /** The lowest vacant register that `accepts`, a cheap one if possible. */
   findVacant(bank: Bank, accepts: (register: number) => boolean): number {
+    const { owner } = this;
     let best: number = Register.None;
     for (let register = firstOf(bank); register < this.end[bank]; register++) {
-      if (!this.isVacant(register) || !accepts(register)) continue;
+      if (owner[register] !== FREE || !this.isVacant(register) || !accepts(register)) continue;
       if (this.isCheap[register]) return register;
       if (best === Register.None || (this.mustSave(best) && !this.mustSave(register))) best = register;
+      if (register >= this.cheapEnd[bank] && !this.mustSave(best)) break;
     }
     return best;
   }

@@ -5,9 +5,9 @@ import type { Instruction } from '../isa/instruction.ts';
 import { Bank, type Operand, OperandKind, Register } from '../isa/operand.ts';
 import type { MachineBlock } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
-import { UNUSED } from './liveness.ts';
 import { firstOf, type Plan } from './plan.ts';
 
+const UNUSED = -1;
 /** The distance of a temp that only later blocks read. */
 const BEYOND = 1 << 28;
 
@@ -39,7 +39,7 @@ export class Residents {
     private readonly limitAcrossCall: number,
     private readonly policy: Policy,
   ) {
-    const count = plan.liveness.banks.length;
+    const count = plan.machine.temps.length;
     this.place = new Int32Array(count).fill(-1);
     this.nextRead = new Int32Array(count).fill(UNUSED);
     this.neededAt = new Int32Array(count);

@@ -1,3 +1,14 @@
+import { Instruction } from '../isa/instruction.ts';
+import type { Opcode } from '../isa/opcode.ts';
+import type { Operand } from '../isa/operand.ts';
+
+/** A `p_spill` or `p_reload`. */
+export function spillCode(opcode: Opcode, defs: Operand[], uses: Operand[], slot: number): Instruction {
+  const instruction = new Instruction(opcode, defs, uses);
+  instruction.immediate = slot;
+  return instruction;
+}
+
 /** Hands out spill slots, in one walk over the blocks. Two keys share a slot if their spans of blocks do not meet. */
 export class Slots {
   count = 0;

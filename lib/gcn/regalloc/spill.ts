@@ -4,10 +4,10 @@
 import { addressableSgprs } from '../../target/occupancy.ts';
 import type { Target } from '../../target/target.ts';
 import { isCalleeSaved } from '../abi.ts';
-import { Format } from '../isa/opcode.ts';
 import { Bank, Register } from '../isa/operand.ts';
 import { removeDeadInstructions } from '../mir/dead-code.ts';
 import type { MachineFunction } from '../mir/function.ts';
+import { PSEUDO } from '../mir/pseudo.ts';
 import { Liveness } from './liveness.ts';
 import { firstOf, type Plan, planFor } from './plan.ts';
 import { setUpScratch } from './scratch-setup.ts';
@@ -15,6 +15,8 @@ import { spillBank } from './spiller.ts';
 
 /** What one instruction can need beyond the temps that are live: a wide result, or copies of its operands. */
 const HEADROOM = [20, 8];
+/** A temp that is passed in several arguments needs a copy for each. */
+const CALL_HEADROOM = 32;
 /** What spill code and the gaps between aligned tuples can take from an instruction's share. */
 const SLACK = [12, 8];
 /** Scalars past this share of the vector registers go to memory instead. */
@@ -22,13 +24,18 @@ const MOST_LANE_REGISTERS = 1 / 4;
 
 export function spill(machine: MachineFunction, target: Target): void {
   const plan = planFor(machine, target);
-  const isConstrained = widenForOperands(plan) || plan.makesCalls;
-  const isTight = (bank: Bank): boolean => isConstrained || plan.peak[bank] + HEADROOM[bank] > plan.capacity(bank);
+  const hasAssembly = widenForOperands(plan);
+  const isTight = (bank: Bank): boolean =>
+    hasAssembly ||
+    plan.peak[bank] + HEADROOM[bank] + (plan.makesCalls ? CALL_HEADROOM : 0) > plan.capacity(bank) ||
+    (plan.makesCalls && plan.peakAcrossCalls[bank] > plan.capacityAcrossCalls(bank));
   if (isTight(Bank.Scalar) || isTight(Bank.Vector)) plan.reserveScratchResource();
 
   if (isTight(Bank.Scalar) && spillBank(plan, Bank.Scalar)) refresh(plan);
   const lanes = plan.slots[Bank.Scalar] + plan.savedLanes;
-  const most = plan.makesCalls ? plan.capacity(Bank.Vector, true) / 2 : plan.limit[Bank.Vector] * MOST_LANE_REGISTERS;
+  const most = plan.makesCalls
+    ? plan.capacityAcrossCalls(Bank.Vector) / 2
+    : plan.limit[Bank.Vector] * MOST_LANE_REGISTERS;
   plan.laneRegisterCount = Math.min(Math.ceil(lanes / target.waveSize), Math.max(Math.floor(most), 2));
   setAsideVectors(plan, plan.slots[Bank.Scalar] > plan.laneSlots);
   if (isTight(Bank.Vector) && spillBank(plan, Bank.Vector)) refresh(plan);
@@ -47,27 +54,24 @@ function setAsideVectors(plan: Plan, scalarsOverflow: boolean): void {
   for (let register = Register.V0; plan.makesCalls && plan.laneRegisters.length < plan.laneRegisterCount; register++) {
     if (!isCalleeSaved(register) || plan.touched[register]) continue;
     plan.laneRegisters.push(register);
-    plan.reserved[register] = 1;
+    plan.reserved.add(register);
   }
 }
 
 /** Raises the limits where one instruction alone needs more. Says whether there is inline assembly. */
-function widenForOperands({ machine, limit, touched, target }: Plan): boolean {
+function widenForOperands({ liveness, limit, touched, target }: Plan): boolean {
   const most = [addressableSgprs(target) - 2, Register.End - Register.V0];
   let hasAssembly = false;
-  for (const { instructions } of machine.blocks) {
-    for (let i = 0; i < instructions.length; i++) {
-      const { opcode, defs, uses, text } = instructions[i];
-      if (opcode.format !== Format.Pseudo && opcode.format !== Format.Mimg) continue;
-      const sizes = [0, 0];
-      for (const { parts, bank, register, size } of defs.concat(uses)) {
-        if (text !== undefined && register !== Register.None) touched.fill(1, register, register + size);
-        sizes[bank] += parts.length;
-        const end = parts.length === 0 || register === Register.Vcc ? 0 : register + parts.length - firstOf(bank);
-        limit[bank] = Math.max(limit[bank], Math.min(Math.max(sizes[bank], end) + SLACK[bank], most[bank]));
-      }
-      hasAssembly ||= text !== undefined;
+  for (const { opcode, defs, uses, text } of liveness.demanding) {
+    if (opcode === PSEUDO.p_fork || opcode === PSEUDO.p_undefined) continue;
+    const sizes = [0, 0];
+    for (const { parts, bank, register, size } of defs.concat(uses)) {
+      if (text !== undefined && register !== Register.None) touched.fill(1, register, register + size);
+      sizes[bank] += parts.length;
+      const end = parts.length === 0 || register === Register.Vcc ? 0 : register + parts.length - firstOf(bank);
+      limit[bank] = Math.max(limit[bank], Math.min(Math.max(sizes[bank], end) + SLACK[bank], most[bank]));
     }
+    hasAssembly ||= text !== undefined;
   }
   return hasAssembly;
 }

@@ -10,7 +10,7 @@ import { PSEUDO } from '../mir/pseudo.ts';
 import { predecessorsFor } from './liveness.ts';
 import type { Plan } from './plan.ts';
 import { type Policy, Residents } from './residents.ts';
-import { Slots } from './slots.ts';
+import { Slots, spillCode } from './slots.ts';
 
 /** Left free for the gaps between aligned tuples. */
 const GAPS = [4, 0];
@@ -23,7 +23,7 @@ const HEAVIEST = 1 << 24;
 export function spillBank(plan: Plan, bank: Bank): boolean {
   const survey = new Survey(plan, bank);
   const limit = plan.capacity(bank) - GAPS[bank];
-  const acrossCall = plan.capacity(bank, true);
+  const acrossCall = plan.capacityAcrossCalls(bank);
   const trial = new Residents(plan, bank, limit - TRANSFER, acrossCall, survey);
   for (const block of plan.machine.blocks) trial.walk(block, block.instructions, survey.residentsOnEntry(block));
   if (!survey.isShort) return false;
@@ -94,12 +94,6 @@ class Survey implements Policy {
   retire(): void {}
 }
 
-function transfer(opcode: typeof PSEUDO.p_spill, defs: Operand[], uses: Operand[], slot: number): Instruction {
-  const instruction = new Instruction(opcode, defs, uses);
-  instruction.immediate = slot;
-  return instruction;
-}
-
 class Rewriter implements Policy {
   private readonly slots: Slots;
   /** The latest reload of each temp, in this block. */
@@ -151,11 +145,11 @@ class Rewriter implements Policy {
     for (const { defs } of this.loopHeaders.has(block) ? block.phis : []) {
       if (!survey.inMemory[defs[0].id]) continue;
       const temp = machine.temp(this.bank);
-      this.output.push(transfer(PSEUDO.p_reload, [temp], [], slots.of(~defs[0].id)));
-      this.output.push(transfer(PSEUDO.p_spill, [], [temp], slots.of(defs[0].id)));
+      this.output.push(spillCode(PSEUDO.p_reload, [temp], [], slots.of(~defs[0].id)));
+      this.output.push(spillCode(PSEUDO.p_spill, [], [temp], slots.of(defs[0].id)));
     }
     const stores = this.phiStores[block.id].map(({ value, phi }) =>
-      transfer(PSEUDO.p_spill, [], [value], slots.of(phi)),
+      spillCode(PSEUDO.p_spill, [], [value], slots.of(phi)),
     );
     const fork =
       this.bank === Bank.Vector ? block.instructions.findIndex(({ opcode }) => opcode === PSEUDO.p_fork) : -1;
@@ -196,7 +190,7 @@ class Rewriter implements Policy {
 
   evict(temp: number): void {
     if (this.survey.recipes.has(temp) || this.slots.has(temp)) return;
-    this.output.push(transfer(PSEUDO.p_spill, [], [this.plan.machine.temps[temp]], this.slots.take(temp)));
+    this.output.push(spillCode(PSEUDO.p_spill, [], [this.plan.machine.temps[temp]], this.slots.take(temp)));
   }
 
   reload(temp: number): void {
@@ -206,7 +200,7 @@ class Rewriter implements Policy {
     this.output.push(
       recipe
         ? new Instruction(recipe.opcode, [copy], recipe.uses.slice())
-        : transfer(PSEUDO.p_reload, [copy], [], this.slots.of(temp)),
+        : spillCode(PSEUDO.p_reload, [copy], [], this.slots.of(temp)),
     );
   }
 
@@ -230,7 +224,7 @@ class Rewriter implements Policy {
     for (const { parts } of instruction.defs) {
       for (const part of parts) {
         if (survey.inMemory[part.id] && !survey.recipes.has(part.id))
-          output.push(transfer(PSEUDO.p_spill, [], [part], this.slots.of(part.id)));
+          output.push(spillCode(PSEUDO.p_spill, [], [part], this.slots.of(part.id)));
       }
     }
   }

@@ -1,0 +1,212 @@
+// Orders the instructions of one block.
+//
+// The given order is the fallback: its oldest unscheduled instruction, the frontier, may always go next. A later one
+// goes first if it leads to a load or fills a stall, and only if what it adds still fits beside the given order's own
+// pressure all the way to its old place.
+
+import { reusableTable } from '../../analysis/table.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import { Trait } from '../isa/opcode.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import { Bank, OperandKind } from '../isa/operand.ts';
+import type { MachineBlock } from '../mir/function.ts';
+import { type Dependences, NO_EDGE } from './dependences.ts';
+import type { Pressure } from './pressure.ts';
+
+const { s_mov_b32 } = OPCODES;
+
+/** How far past the frontier an instruction may come from: one that leads to a load, and any other. */
+const LOAD_WINDOW = 160;
+const FILL_WINDOW = 32;
+/** A run is left as it is unless some latency in it is this long. */
+const WORTH_HIDING = 4;
+export const CHUNK_SHIFT = 3;
+const DONE = -1;
+
+/** The most registers that are live in a block's given order. */
+export interface Profile {
+  readonly vectors: number;
+  readonly scalars: number;
+  /** The vectors, for each group of `1 << CHUNK_SHIFT` instructions. */
+  readonly chunks: readonly number[];
+}
+
+export interface Budget {
+  readonly fillVectors: number;
+  readonly loadVectors: number;
+  readonly scalars: number;
+}
+
+const [readyAtTable, vectorDebtTable, totalDebtTable] = Array.from({ length: 3 }, () => reusableTable(Int32Array));
+
+/** Nothing moves past an instruction with an effect of its own, or one that writes a named register such as exec. */
+function isFixed({ opcode, defs, hints }: Instruction): boolean {
+  if (opcode.traits & (Trait.Effect | Trait.Branch | Trait.WritesExec)) return true;
+  return defs.length > 0 ? defs[0].kind === OperandKind.Register : hints !== 0 && !(opcode.traits & Trait.Store);
+}
+
+export class ListScheduler {
+  /** By node: the cycle at which its operands are ready, and what it added to the pressure if it ran early. */
+  private readonly readyAt: Int32Array;
+  private readonly vectorDebt: Int32Array;
+  private readonly totalDebt: Int32Array;
+  /** Nodes within their window whose predecessors are done. The fillers are in order. */
+  private readonly urgent: number[] = [];
+  private readonly fillers: number[] = [];
+  private given: readonly Instruction[] = [];
+  private profile: Profile = { vectors: 0, scalars: 0, chunks: [] };
+  private frontier = 0;
+  private cycle = 0;
+  private borrowedVectors = 0;
+  private borrowedTotal = 0;
+
+  constructor(
+    private readonly graph: Dependences,
+    private readonly pressure: Pressure,
+    longestBlock: number,
+    /** By bank; raised to what the new order needs. */
+    private readonly peak: number[],
+    private readonly budget: Budget,
+  ) {
+    this.readyAt = readyAtTable(longestBlock);
+    this.vectorDebt = vectorDebtTable(longestBlock);
+    this.totalDebt = totalDebtTable(longestBlock);
+  }
+
+  /** `first` is the number, in the function, of the block's first instruction. */
+  run(block: MachineBlock, first: number, profile: Profile): void {
+    const { graph, pressure } = this;
+    const given = (this.given = block.instructions);
+    this.profile = profile;
+    let taken = -1;
+    for (let from = 0, to = 0; from < given.length; from = ++to) {
+      let hasLatency = false;
+      for (; to < given.length && !isFixed(given[to]); to++)
+        hasLatency ||= graph.latencyOf(given[to].opcode) >= WORTH_HIDING;
+      if (!hasLatency || to - from < 3) continue;
+      if (taken < 0) {
+        pressure.enter(block);
+        block.instructions = given.slice();
+        taken = 0;
+      }
+      while (taken < from) pressure.take(taken++);
+      graph.build(given, first, from, to);
+      this.reorder(from, to, block.instructions);
+      taken = to;
+    }
+    if (taken < 0) return;
+    while (taken < given.length) pressure.take(taken++);
+    pressure.leave(block);
+  }
+
+  private reorder(from: number, to: number, order: Instruction[]): void {
+    const { given, urgent, fillers, vectorDebt, totalDebt } = this;
+    const { waitingFor, urgency } = this.graph;
+    this.readyAt.fill(0, from, to);
+    this.borrowedVectors = this.borrowedTotal = this.cycle = 0;
+    let frontier = from;
+    let urgentEnd = from;
+    let fillerEnd = from;
+    for (let place = from; place < to; place++) {
+      for (; urgentEnd < to && urgentEnd < frontier + LOAD_WINDOW; urgentEnd++) {
+        if (urgency[urgentEnd] > 0 && waitingFor[urgentEnd] === 0) urgent.push(urgentEnd);
+      }
+      for (; fillerEnd < to && fillerEnd < frontier + FILL_WINDOW; fillerEnd++) {
+        if (waitingFor[fillerEnd] === 0 && urgency[fillerEnd] === 0) fillers.push(fillerEnd);
+      }
+      this.frontier = frontier;
+      const node = this.choose();
+      order[place] = given[node];
+      remove(urgency[node] > 0 ? urgent : fillers, node);
+      this.issue(node, urgentEnd, fillerEnd);
+      if (node !== frontier) continue;
+      for (frontier++; frontier < to && waitingFor[frontier] === DONE; frontier++) {
+        this.borrowedVectors -= vectorDebt[frontier];
+        this.borrowedTotal -= totalDebt[frontier];
+      }
+    }
+  }
+
+  /** The soonest to be ready; then the most urgent; then the oldest. */
+  private choose(): number {
+    const { urgent, fillers, readyAt, cycle } = this;
+    let best = this.frontier;
+    let bestStart = readyAt[best] > cycle ? readyAt[best] : cycle;
+    for (let i = 0; i < urgent.length; i++) {
+      const { urgency, rank } = this.graph;
+      const node = urgent[i];
+      const start = readyAt[node] > cycle ? readyAt[node] : cycle;
+      if (start > bestStart) continue;
+      const isBetter =
+        start < bestStart || (urgency[node] - urgency[best] || rank[best] - rank[node] || best - node) > 0;
+      if (!isBetter || !this.fitsEarly(node, this.budget.loadVectors)) continue;
+      best = node;
+      bestStart = start;
+    }
+    for (let i = 0; bestStart > cycle && i < fillers.length; i++) {
+      const node = fillers[i];
+      // A scalar constant is ready at once, and late it can take the register of another.
+      if (readyAt[node] >= bestStart || this.given[node].opcode === s_mov_b32) continue;
+      if (!this.fitsEarly(node, this.budget.fillVectors)) continue;
+      best = node;
+      bestStart = readyAt[node];
+    }
+    return best;
+  }
+
+  private fitsEarly(node: number, vectorBudget: number): boolean {
+    const { pressure, profile } = this;
+    if (this.graph.isPinned[node]) return false;
+    const scalarRoom = this.budget.scalars - profile.scalars - (this.borrowedTotal - this.borrowedVectors);
+    if (scalarRoom < 16 && pressure.growth(node, Bank.Scalar) > Math.max(scalarRoom, 0)) return false;
+    const growth = pressure.growth(node, Bank.Vector);
+    const room = vectorBudget - this.borrowedVectors - growth;
+    if (growth <= 0 || profile.vectors <= room) return true;
+    for (let chunk = this.frontier >> CHUNK_SHIFT; chunk <= node >> CHUNK_SHIFT; chunk++) {
+      if (profile.chunks[chunk] > room) return false;
+    }
+    return true;
+  }
+
+  private issue(node: number, urgentEnd: number, fillerEnd: number): void {
+    const { pressure, readyAt, peak } = this;
+    const { waitingFor, edges, urgency, firstEdge, latency } = this.graph;
+    const { vectors, total } = pressure;
+    pressure.take(node);
+    if (node !== this.frontier) {
+      this.borrowedVectors += this.vectorDebt[node] = pressure.vectors - vectors;
+      this.borrowedTotal += this.totalDebt[node] = pressure.total - total;
+    }
+    if (pressure.vectors > peak[Bank.Vector]) peak[Bank.Vector] = pressure.vectors;
+    if (pressure.total - pressure.vectors > peak[Bank.Scalar]) peak[Bank.Scalar] = pressure.total - pressure.vectors;
+
+    const start = readyAt[node] > this.cycle ? readyAt[node] : this.cycle;
+    const finish = start + latency[node];
+    this.cycle = start + 1;
+    waitingFor[node] = DONE;
+    for (let edge = firstEdge[node]; edge !== NO_EDGE; edge = edges[edge + 1]) {
+      let next = edges[edge];
+      if (next < 0) next = ~next;
+      else if (finish > readyAt[next]) readyAt[next] = finish;
+      if (--waitingFor[next] > 0) continue;
+      if (urgency[next] > 0) {
+        if (next < urgentEnd) this.urgent.push(next);
+      } else if (next < fillerEnd) insertInOrder(this.fillers, next);
+    }
+  }
+}
+
+function remove(list: number[], item: number): void {
+  let carried = list.pop();
+  for (let i = list.length - 1; carried !== item && carried !== undefined; i--) {
+    const next = list[i];
+    list[i] = carried;
+    carried = next;
+  }
+}
+
+function insertInOrder(list: number[], item: number): void {
+  let place = list.length;
+  for (; place > 0 && list[place - 1] > item; place--) list[place] = list[place - 1];
+  list[place] = item;
+}
