@@ -66,7 +66,7 @@ t.test('the index knows what bodies name without parsing them', async (t) => {
     define void @user(ptr %call) {
       call void @"in line"() ; call void %p() @hidden }
       store ptr @pointed, ptr %call
-      this is not IR
+      %pair = call{ i1 } @"in line"() this is not IR
     }
     define void @pointed(ptr %f) { call void %f() ret void }
     define void @"in line"() alwaysinline { call void asm "call @hidden", ""() ret void }

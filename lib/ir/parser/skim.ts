@@ -1,7 +1,7 @@
 // Passing over text without lexing it. The engine's regular expressions do that many times faster than a cold loop.
 import { unescapeText } from '../spelling.ts';
 import { type Parser, unnamedGlobal } from './parser.ts';
-import { Char, Token } from './tokens.ts';
+import { Token } from './tokens.ts';
 
 const GROUP_LANDMARK = /[(){}]|"[^"]*"|;.*/g;
 
@@ -31,7 +31,8 @@ export interface Mentions {
   end: number;
 }
 
-const BODY_LANDMARK = /[@{}";]|\/\*|[\s=]call[\s<{[%]|\sasm[\s"]/g;
+/** Each alternative ends in a character of its own. */
+const BODY_LANDMARK = /[@{}";]|\/\*|[\s=]call(?=[\s<{[%])|\sasm(?=[\s"])/g;
 const GLOBAL_NAME = /(?:(\d+)|([-\w$.]+)|"([^"]*)")(\s*\()?/y;
 
 /** Passes the body that opens at the current token. Faults in it are left for the parser to find. */
@@ -46,9 +47,9 @@ export function skimBody(p: Parser): Mentions {
     BODY_LANDMARK.lastIndex = at;
     if (!BODY_LANDMARK.test(text)) throw p.error("this function has no closing '}'");
     at = BODY_LANDMARK.lastIndex;
-    const last = text.charCodeAt(at - 1);
-    if (last === Char.Semicolon) at = after('\n') - 1;
-    else if (last === Char.At) {
+    const last = text[at - 1];
+    if (last === ';') at = after('\n') - 1;
+    else if (last === '@') {
       GLOBAL_NAME.lastIndex = at;
       const found = GLOBAL_NAME.exec(text);
       if (!found) continue;
@@ -56,21 +57,16 @@ export function skimBody(p: Parser): Mentions {
       if (found[4]) unexplainedCalls--;
       if (!mentions.names.get(name)) mentions.names.set(name, !found[4]);
       at = GLOBAL_NAME.lastIndex;
-    } else if (last === Char.CloseBrace) depth--;
-    else if (text.startsWith('call', at - 5) && isBlank(text, at - 6)) {
-      unexplainedCalls++;
-      at--;
-    } else if (text.startsWith('asm', at - 4) && isBlank(text, at - 5)) {
+    } else if (last === '}') depth--;
+    else if (last === '{') depth++;
+    else if (last === 'l') unexplainedCalls++;
+    else if (last === 'm') {
       mentions.hasInlineAsm = true;
       unexplainedCalls--;
-      at--;
-    } else if (last === Char.OpenBrace) depth++;
-    else at = after(last === Char.Quote ? '"' : '*/');
+    } else at = after(last === '"' ? '"' : '*/');
   }
   mentions.callsIndirectly = unexplainedCalls > 0;
   mentions.end = at;
   p.skipTo(at);
   return mentions;
 }
-
-const isBlank = (text: string, at: number): boolean => text.charCodeAt(at) <= Char.Space || text[at] === '=';

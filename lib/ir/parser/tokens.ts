@@ -45,22 +45,15 @@ export enum Char {
   Bang = 33,
   Quote = 34,
   Hash = 35,
-  Dollar = 36,
   Percent = 37,
-  OpenParen = 40,
-  CloseParen = 41,
   Plus = 43,
   Minus = 45,
-  Dot = 46,
   Slash = 47,
   Zero = 48,
   Nine = 57,
   Colon = 58,
   Semicolon = 59,
   At = 64,
-  Backslash = 92,
-  OpenBrace = 123,
-  CloseBrace = 125,
 }
 
 export enum CharKind {
