@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildLibrary } from './library.js';
 import { leanMeow } from './lean-meow.js';
+import { pageAssets } from './page.js';
 import { WARM_UPS } from './warm-ups.js';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
@@ -86,6 +87,7 @@ const commands = readdirSync('cmds')
   .flatMap((file) => (file.endsWith('.ts') ? [basename(file, '.ts')] : []))
   .filter((name) => wanted.length === 0 || wanted.includes(name));
 const library = wanted.length === 0 || wanted.includes('library') ? buildLibrary() : undefined;
+if (commands.includes('gcn-print')) replaceFile('dist/bundles/page.json', await pageAssets());
 const results = await Promise.allSettled(commands.map(bundleCommand));
 const built = results.flatMap((result) =>
   result.status === 'fulfilled' && result.value.isNew ? [result.value.name] : [],

@@ -89,18 +89,28 @@ function wavesByLds(target: Target, ldsBytes: number): number {
   return Math.ceil((groups * wavesPerGroup(target)) / simdsPerGroup(target));
 }
 
-/** `named` is the count of `namedSgprs`; before it is known, all of them are assumed. */
-export function occupancyOf(
-  target: Target,
-  { sgprs, vgprs, ldsBytes }: Footprint,
-  named = reservedSgprs(target),
-): number {
-  const byVgprs = Math.floor(vgprFileSize(target) / alignUp(Math.max(vgprs, 1), vgprGranule(target)));
-  const waves = Math.min(
-    maxWavesOf(target),
-    byVgprs,
-    wavesBySgprs(target, sgprs + named),
-    wavesByLds(target, ldsBytes),
-  );
-  return Math.max(waves, 1);
+const wavesByVgprs = (target: Target, vgprs: number): number =>
+  Math.floor(vgprFileSize(target) / alignUp(Math.max(vgprs, 1), vgprGranule(target)));
+
+export type Resource = 'vgprs' | 'sgprs' | 'lds';
+
+/** The waves that each resource alone leaves room for. `named` is the count of `namedSgprs`. */
+export const wavesByResource = (target: Target, footprint: Footprint, named: number): Record<Resource, number> => ({
+  vgprs: wavesByVgprs(target, footprint.vgprs),
+  sgprs: wavesBySgprs(target, footprint.sgprs + named),
+  lds: wavesByLds(target, footprint.ldsBytes),
+});
+
+/** Before the count of named registers is known, all of them are assumed. */
+export function occupancyOf(target: Target, footprint: Footprint, named = reservedSgprs(target)): number {
+  const { vgprs, sgprs, lds } = wavesByResource(target, footprint, named);
+  return Math.max(Math.min(maxWavesOf(target), vgprs, sgprs, lds), 1);
+}
+
+/** The resources that stand in the way of one more wave. None does when the SIMD is full. */
+export function limitingResources(target: Target, footprint: Footprint, named: number): Resource[] {
+  const occupancy = occupancyOf(target, footprint, named);
+  if (occupancy >= maxWavesOf(target)) return [];
+  const waves = wavesByResource(target, footprint, named);
+  return (['vgprs', 'sgprs', 'lds'] as const).filter((resource) => waves[resource] <= occupancy);
 }

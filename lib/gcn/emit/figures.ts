@@ -1,4 +1,5 @@
 // What users are told about each function.
+import type { Resource } from '../../target/occupancy.ts';
 import { Format, Trait } from '../isa/opcode.ts';
 import type { MachineFunction } from '../mir/function.ts';
 import { s_waitcnt_vscnt } from './control.ts';
@@ -31,6 +32,8 @@ export interface Figures {
   readonly ldsBytes: number;
   /** Waves for each SIMD. */
   readonly occupancy: number;
+  /** What stands in the way of one more wave. */
+  readonly limitedBy?: readonly Resource[];
 }
 
 export function countInstructions({ blocks }: MachineFunction): InstructionCounts {

@@ -1,7 +1,7 @@
 // One function's share of the output. It needs no other function, so that it can be made on any thread.
 import type { Global, Module } from '../../ir/module.ts';
 import { ldsSizeOf } from '../../target/lds-layout.ts';
-import { namedSgprs, occupancyOf } from '../../target/occupancy.ts';
+import { limitingResources, namedSgprs, occupancyOf } from '../../target/occupancy.ts';
 import type { Target } from '../../target/target.ts';
 import { type Operand, symbolOperand } from '../isa/operand.ts';
 import type { MachineFunction, Usage } from '../mir/function.ts';
@@ -55,8 +55,12 @@ function renameSymbols({ blocks }: MachineFunction, module: Module): void {
 export function resourceFigures(usage: Usage, ldsBytes: number, target: Target) {
   const { sgprs, vgprs, spilledSgprs, spilledVgprs, scratchBytes, dynamicStack } = usage;
   const named = namedSgprs(target.generation, usage.vcc, usage.flatScratch, target.xnack !== 'off');
-  const occupancy = occupancyOf(target, { sgprs, vgprs, ldsBytes }, named);
-  return { sgprs: sgprs + named, vgprs, spilledSgprs, spilledVgprs, scratchBytes, dynamicStack, ldsBytes, occupancy };
+  const footprint = { sgprs, vgprs, ldsBytes };
+  const waves = {
+    occupancy: occupancyOf(target, footprint, named),
+    limitedBy: limitingResources(target, footprint, named),
+  };
+  return { sgprs: sgprs + named, vgprs, spilledSgprs, spilledVgprs, scratchBytes, dynamicStack, ldsBytes, ...waves };
 }
 
 /** Needs a function that has been through `EMIT_PASSES`. `index` is its place in the stream. */

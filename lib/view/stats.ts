@@ -1,0 +1,36 @@
+// --stats: each function's figures.
+import type { Figures } from '../gcn/emit/figures.ts';
+import { spellName } from '../ir/spelling.ts';
+
+export type StatsFormat = 'table' | 'json';
+
+const UNITS = ['valu', 'salu', 'vmem', 'smem', 'lds', 'branch', 'control'] as const;
+
+type Column = readonly [heading: string, cell: (figures: Figures) => string | number];
+
+// prettier-ignore
+const COLUMNS: readonly Column[] = [
+  ['function',   ({ name }) => spellName(name)],
+  ...UNITS.map((unit): Column => [unit, ({ instructions }) => instructions[unit]]),
+  ['code',       ({ codeBytes }) => codeBytes],
+  ['vgprs',      ({ vgprs }) => vgprs],
+  ['sgprs',      ({ sgprs }) => sgprs],
+  ['spills v/s', ({ spilledVgprs, spilledSgprs }) => `${spilledVgprs}/${spilledSgprs}`],
+  ['scratch',    ({ scratchBytes, dynamicStack }) => `${scratchBytes}${dynamicStack ? '+' : ''}`],
+  ['lds bytes',  ({ ldsBytes }) => ldsBytes],
+  ['waves',      ({ occupancy }) => occupancy],
+  ['limit',      ({ limitedBy }) => limitedBy?.join(',') || '-'],
+];
+
+/** JSON has a line for each function, with the fields that the library gives. */
+export function formatStats(functions: readonly Figures[], format: StatsFormat): string {
+  if (format === 'json') return functions.map((figures) => `${JSON.stringify(figures)}\n`).join('');
+  const rows = [
+    COLUMNS.map(([heading]) => heading),
+    ...functions.map((each) => COLUMNS.map(([, cell]) => String(cell(each)))),
+  ];
+  const widths = COLUMNS.map((_, i) => rows.reduce((width, row) => Math.max(width, row[i].length), 0));
+  return rows
+    .map((row) => `${row.map((cell, i) => (i === 0 ? cell.padEnd(widths[i]) : cell.padStart(widths[i]))).join('  ')}\n`)
+    .join('');
+}
