@@ -1,7 +1,7 @@
 // And, or and xor, and the three-operand instructions that they can spell.
 import { lowMask } from '../../../analysis/known-bits.ts';
 import { constant, FALSE, int32, isInteger } from '../../../ir/constants.ts';
-import { invertFloatPredicate, invertIntPredicate } from '../../../ir/flags.ts';
+import { FloatPredicate, invertFloatPredicate, invertIntPredicate } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
 import { I1, I32 } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
@@ -13,12 +13,22 @@ import { formPermute } from './permute.ts';
 const isNotOf = (value: Value, other: Value): boolean =>
   withConstant(value, Op.Xor) && value.args[1].imm === -1 && value.args[0] === other;
 
+const testsNaN = (test: Value, predicate: FloatPredicate): boolean =>
+  withConstant(test, Op.FCmp) && test.imm === predicate;
+
+/** One comparison tells whether either of two numbers is a NaN. */
+function joinNaNTests(b: LegalBuilder, op: Op, x: Value, y: Value): Value | undefined {
+  const predicate = op === Op.Or ? FloatPredicate.Uno : FloatPredicate.Ord;
+  const joins = testsNaN(x, predicate) && testsNaN(y, predicate) && x.args[0].type === y.args[0].type;
+  return joins ? b.fcmp(predicate, x.args[0], y.args[0]) : undefined;
+}
+
 function foldBoolean(b: LegalBuilder, op: Op, x: Value, y: Value): Value | undefined {
   if (x === y) return op === Op.Xor ? FALSE : x;
-  if (y.op !== Op.Constant) return undefined;
+  if (y.op !== Op.Constant) return op === Op.Xor ? undefined : joinNaNTests(b, op, x, y);
   if (op !== Op.Xor) return (op === Op.And) === (y.imm === 1) ? x : y;
   if (y.imm === 0) return x;
-  if (withConstant(x, Op.Xor)) return x.args[0];
+  if (withConstant(x, Op.Xor) && x.args[1].imm) return x.args[0];
   if (x.op === Op.ICmp) return b.icmp(invertIntPredicate(x.imm), x.args[0], x.args[1]);
   return x.op === Op.FCmp ? b.fcmp(invertFloatPredicate(x.imm), x.args[0], x.args[1]) : undefined;
 }
@@ -64,6 +74,8 @@ function foldOr(b: LegalBuilder, { type, args }: Value): Value | undefined {
     const merged = formInsert(b, x, y) ?? formInsert(b, y, x) ?? formMajority(b, x, y) ?? formMajority(b, y, x);
     if (merged) return merged;
   }
+  const either = x.op === Op.SExt && y.op === Op.SExt ? joinNaNTests(b, Op.Or, x.args[0], y.args[0]) : undefined;
+  if (either) return b.sext(either, I32);
   return formFunnelShift(b, x, y) ?? formPermute(b, x, y);
 }
 

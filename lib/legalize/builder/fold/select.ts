@@ -17,7 +17,7 @@ function foldSelect(b: LegalBuilder, node: Value): Value | undefined {
   if (condition.id < 0) return condition.imm ? yes : no;
   if (isUndefined(no) || sameOperand(yes, no)) return yes;
   if (isUndefined(yes)) return no;
-  if (withConstant(condition, Op.Xor)) return b.select(condition.args[0], no, yes);
+  if (withConstant(condition, Op.Xor) && condition.args[1].imm) return b.select(condition.args[0], no, yes);
   if (yes.op === Op.Select && yes.args[0] === condition) return b.select(condition, yes.args[1], no);
   if (no.op === Op.Select && no.args[0] === condition) return b.select(condition, yes, no.args[2]);
   if (type === I1) return selectAsLogic(b, condition, yes, no);
