@@ -1,5 +1,6 @@
 // Runs launches on a code object, on assembly or on IR, and compares the IR's results with its machine code's.
 import { Module } from '../lib/ir/module.ts';
+import { targetOfObject } from '../lib/object/elf-model.ts';
 import { isElf, readElf } from '../lib/object/elf-reader.ts';
 import { tallyOutputs } from '../lib/run/difference.ts';
 import type { Interpreter } from '../lib/run/interpreter/index.ts';
@@ -68,6 +69,9 @@ async function engineOf(input: string | Uint8Array, source: Source, options: Loa
   if (options.compare) throw new InputError('a comparison needs IR, and this is machine code');
   const target = options.mcpu ? resolveTarget(options, new Module()) : undefined;
   const object = text === undefined ? readElf(bytes) : (await import('../lib/gcn/asm/index.ts')).assemble(text, target);
+  const own = targetOfObject(object);
+  if (target && target.processor !== own.processor)
+    throw new InputError(`the object is for ${own.name}, but --mcpu is ${target.name}`);
   // Only an object with no OS leaves its wave size unsaid.
   return new Simulator(object, object.codeObjectVersion ? undefined : target);
 }

@@ -69,6 +69,7 @@ async function runCorpus(title, corpus) {
         totals.kernels++;
         totals[wrong ? 'wrong' : 'same'] += Number(!skipped);
         totals.idle += Number(Boolean(idle));
+        if (idle && flags.verbose) console.log(`${basename(path)} ${mcpu} ${name}: changes no buffer`);
         if (skipped) reasons.set(reasonOf(skipped), (reasons.get(reasonOf(skipped)) ?? 0) + 1);
         if (!quiet && (wrong || (skipped && (corpus.mustWork || flags.verbose))))
           console.log(`${basename(path)} ${mcpu} ${name}: ${wrong ?? `not run: ${skipped}`}`);

@@ -55,6 +55,19 @@ const PROGRAMS = {
     %pair = phi <2 x half> [ <half 1.0, half 2.0>, %entry ], [ zeroinitializer, %then ]
     %sum = fadd <2 x half> %pair, <half 4.0, half 8.0>
     store <2 x half> %sum, ptr addrspace(1) %out`),
+  'a condition xored with a phi that becomes false': kernel(`
+    %never = icmp ne i32 0, 0
+    br i1 %never, label %join, label %then
+  then:
+    br label %join
+  join:
+    %flip = phi i1 [ true, %entry ], [ false, %then ]
+    %odd = trunc i32 %id to i1
+    %either = xor i1 %odd, %flip
+    %byte = zext i1 %either to i8
+    %second = getelementptr i8, ptr addrspace(1) %out, i32 1
+    store i8 0, ptr addrspace(1) %out, align 2
+    store i8 %byte, ptr addrspace(1) %second`),
   'a tied operand in a clobbered register': kernel(`
     %x = load i64, ptr addrspace(1) %in
     %y = call i64 asm "", "=v,0,~{v0},~{v1},~{v2},~{v3},~{v4}"(i64 %x)

@@ -180,7 +180,9 @@ function floatIntrinsic(w) {
     [4, [w.random.pick(words('minnum maxnum minnum maxnum minimum maximum minimumnum maximumnum')), 2]],
     [3, ['fma', 3]],
   ]);
-  return call(w, name, floats(w, count));
+  const result = call(w, name, floats(w, count));
+  // A minimum or maximum may pass a denormal through.
+  return count === 2 && w.has('flush') ? call(w, 'canonicalize', [result]) : result;
 }
 
 function floatParts(w) {

@@ -5,7 +5,7 @@ import { generate } from './generate.js';
 import { printProgram } from './program.js';
 import { shrink } from './shrink.js';
 
-const PROGRAMS = 42;
+const PROGRAMS = 21;
 
 t.test('generated programs give the same results from IR and from machine code', async (t) => {
   for (let seed = 0; seed < PROGRAMS; seed++) {

@@ -216,6 +216,8 @@ export class FunctionWriter {
   }
 
   condition() {
+    // A branch that folds late turns phis into constants under instructions that were already simplified.
+    if (this.random.chance(0.08)) return this.compare('icmp ult', this.constant(I32), this.constant(I32));
     const found = this.random.chance(0.3) && this.existing((type) => type === I1);
     if (found) return found;
     const masked = this.binary('and', this.value(I32), int32(this.random.pick([1, 2, 3, 5, 8, 12])));

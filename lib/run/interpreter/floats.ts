@@ -2,6 +2,7 @@
 import { Flag, type FloatPredicate } from '../../ir/flags.ts';
 import { Op } from '../../ir/ops.ts';
 import { F32, type Type, TypeKind } from '../../ir/types.ts';
+import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
 import * as float from '../float/index.ts';
 import { type Bits, type Cell, codecOf, fromBigInt, type Operation, signedOf, unsignedOf } from './cells.ts';
@@ -176,8 +177,15 @@ function minOrMax(plain: Operation, unit: FloatUnit): Operation {
   return (a, b, c, d) => (unit.isSignalling(a) || unit.isSignalling(b) ? result : plain(a, b, c, d));
 }
 
+/** Before gfx9 these keep denormals in any mode, as the steps of a division always do. */
+const EXTREMES = [Op.MinNum, Op.MaxNum, Op.MinimumNum, Op.MaximumNum, Op.Minimum, Op.Maximum, Op.FMed3];
+
+const unflushed = ({ type, mode }: FloatUnit): FloatUnit =>
+  new FloatUnit(type, { ...mode, flags: mode.flags | Flag.KeepDenormals });
+
 /** `types` are the scalar types of the operands, of which the first is the unit's. */
 export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], result: Type): Operation | undefined {
+  if (EXTREMES.includes(op) && unit.mode.target.generation < Generation.Gfx9) unit = unflushed(unit);
   const { read, exact, write, format, mode } = unit;
   const formula = FORMULAS[op];
   if (formula) {
@@ -188,8 +196,6 @@ export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], 
     return op === Op.MinNum || op === Op.MaxNum ? minOrMax(plain, unit) : plain;
   }
   const exponent = (b: Bits): number => Math.max(-(2 ** 31), Math.min(Number(signedOf(b, types[1].bits)), 2 ** 31));
-  // The steps of a division keep denormals in any mode.
-  const unflushed = (): FloatUnit => new FloatUnit(unit.type, { ...mode, flags: Flag.KeepDenormals });
   switch (op) {
     case Op.FNeg:
     case Op.FAbs:
@@ -221,12 +227,12 @@ export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], 
     case Op.TrigPreop:
       return (a, b) => write(float.trigPreop(exact(a), Number(b)));
     case Op.DivScale: {
-      const { write } = unflushed();
+      const { write } = unflushed(unit);
       if (mode.legal) return (a, b, c) => write(float.divScale(exact(a), exact(b), exact(c), format));
       return (a, b, first) => write(float.divScale(exact(first ? a : b), exact(b), exact(a), format));
     }
     case Op.DivFmas: {
-      const { write } = unflushed();
+      const { write } = unflushed(unit);
       return (a, b, c, flag) => write(float.divFmas(exact(a), exact(b), exact(c), flag !== 0, format));
     }
     case Op.CvtPkRtz:
