@@ -30,23 +30,25 @@ export function findLoops<Node extends FlowNode<Node>>(dominators: Dominators<No
     return root;
   }
 
-  for (let i = dominators.preorder.length - 1; i >= 0; i--) {
-    const header = dominators.preorder[i];
+  function gather(header: Node): void {
     const work = header.predecessors.filter((latch) => dominators.dominates(header, latch));
-    if (work.length === 0) continue;
     const loop = (innermost[header.id] = new Loop(header));
     all.push(loop);
     for (let next = work.pop(); next; next = work.pop()) {
-      const block = outermost(next);
+      const block = enclosing[next.id] ? outermost(next) : next;
       if (block === header || !dominators.isReachable(block)) continue;
       enclosing[block.id] = header;
       const inner = innermost[block.id];
       if (inner) inner.parent = loop;
       else innermost[block.id] = loop;
       loop.size += inner ? inner.size : 1;
-      for (const predecessor of block.predecessors) work.push(predecessor);
+      const { predecessors } = block;
+      for (let k = 0; k < predecessors.length; k++) work.push(predecessors[k]);
     }
   }
+
+  const { loopHeaders } = dominators;
+  for (let i = loopHeaders.length - 1; i >= 0; i--) gather(loopHeaders[i]);
   all.reverse();
   for (const loop of all) if (loop.parent) loop.depth = loop.parent.depth + 1;
   return { all, innermost };

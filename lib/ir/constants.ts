@@ -2,8 +2,11 @@ import { Op } from './ops.ts';
 import { F32, F64, I1, I32, type Type } from './types.ts';
 import { NO_VALUES, Value } from './values.ts';
 
-/** A scalar of at most 64 bits. Bits past the type's width are kept zero. Constants are not interned. */
-export function constant(type: Type, low: number, high = 0): Value {
+/** A scalar of at most 64 bits. Bits past the type's width are kept zero. Compare constants with `sameValue`. */
+export const constant = (type: Type, low: number, high = 0): Value =>
+  type === I32 ? int32(low) : newConstant(type, low, high);
+
+function newConstant(type: Type, low: number, high: number): Value {
   const value = new Value(Op.Constant, type, NO_VALUES);
   const { bits } = type;
   value.imm = bits < 32 ? low & ~(-1 << bits) : low | 0;
@@ -14,7 +17,11 @@ export function constant(type: Type, low: number, high = 0): Value {
 export const TRUE = constant(I1, 1);
 export const FALSE = constant(I1, 0);
 
-export const int32 = (value: number): Value => constant(I32, value);
+/** Most constants are small, so these are shared. */
+const smallIntegers = new Array<Value | undefined>(256).fill(undefined);
+
+export const int32 = (value: number): Value =>
+  value >> 8 === 0 ? (smallIntegers[value | 0] ??= newConstant(I32, value, 0)) : newConstant(I32, value, 0);
 
 /** `value` is a safe integer of either sign. */
 export const integer = (type: Type, value: number): Value => constant(type, value, Math.floor(value / 2 ** 32));

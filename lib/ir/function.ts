@@ -1,6 +1,7 @@
 import { EFFECT, OP_TRAITS } from './op-table.ts';
 import { Ordering, orderingOf } from './access.ts';
 import { Flag } from './flags.ts';
+import { truncate } from './lists.ts';
 import type { Global, Module } from './module.ts';
 import { Op } from './ops.ts';
 import type { Type } from './types.ts';
@@ -39,22 +40,25 @@ export class Func {
 
   /** Numbers values in program order, which is also how a stream's reader finds them. */
   renumber(): void {
-    let next = 0;
-    for (const parameter of this.parameters) parameter.id = next++;
-    for (const { phis, body } of this.blocks) {
-      for (let i = 0; i < phis.length; i++) phis[i].id = next++;
-      for (let i = 0; i < body.length; i++) body[i].id = next++;
-    }
+    let next = numberFrom(0, this.parameters);
+    const { blocks } = this;
+    for (let b = 0; b < blocks.length; b++) next = numberFrom(numberFrom(next, blocks[b].phis), blocks[b].body);
     this.valueCount = next;
   }
 
   /** Drops each instruction that has a `replacement`, and points its users at that. */
   applyReplacements(): void {
-    for (const block of this.blocks) {
-      replaceIn(block.phis);
-      replaceIn(block.body);
+    const { blocks } = this;
+    for (let b = 0; b < blocks.length; b++) {
+      replaceIn(blocks[b].phis);
+      replaceIn(blocks[b].body);
     }
   }
+}
+
+function numberFrom(first: number, values: readonly Value[]): number {
+  for (let i = 0; i < values.length; i++) values[i].id = first + i;
+  return first + values.length;
 }
 
 function replaceIn(values: Value[]): void {
@@ -64,9 +68,10 @@ function replaceIn(values: Value[]): void {
     if (value.replacement) continue;
     const { args } = value;
     for (let k = 0; k < args.length; k++) if (args[k].replacement) args[k] = resolve(args[k]);
-    values[kept++] = value;
+    if (kept < i) values[kept] = value;
+    kept++;
   }
-  if (kept < values.length) values.length = kept;
+  truncate(values, kept);
 }
 
 /** Whether the instruction must run even if nothing uses its result. */

@@ -2,16 +2,15 @@ import { errorAt } from '../stream/diagnostic.ts';
 import { sameValue } from './constants.ts';
 import type { Block, Value } from './values.ts';
 
+const FEW_EDGES = 24;
+
 /** Puts a phi's operands, which came from `sources` in that order, into the order of its block's predecessors. */
 export function orderPhiOperands(phi: Value, sources: readonly Block[], predecessors: readonly Block[]): void {
   if (sources.length !== predecessors.length) {
     throw errorAt(phi.at, `this phi has ${sources.length} values, but ${predecessors.length} edges enter its block`);
   }
   const { args } = phi;
-  if (sources.length === 2 && sources[0] !== sources[1]) {
-    if (sources[0] === predecessors[0] && sources[1] === predecessors[1]) return;
-    if (sources[0] === predecessors[1] && sources[1] === predecessors[0]) return void args.reverse();
-  }
+  if (sources.length <= FEW_EDGES && sortFewOperands(args, sources, predecessors)) return;
   const values = new Map<Block, Value>();
   for (let i = 0; i < sources.length; i++) {
     const earlier = values.get(sources[i]);
@@ -26,6 +25,16 @@ export function orderPhiOperands(phi: Value, sources: readonly Block[], predeces
   if (values.size < sources.length && values.size !== new Set(predecessors).size) {
     throw errorAt(phi.at, 'this phi names a block that is not a predecessor of its own');
   }
+}
+
+/** Does nothing, and gives false, unless each predecessor is named exactly once. */
+function sortFewOperands(args: Value[], sources: readonly Block[], predecessors: readonly Block[]): boolean {
+  const given = args.slice();
+  let found = 0;
+  for (let i = 0; i < predecessors.length; i++) found |= 1 << sources.indexOf(predecessors[i]);
+  if (found !== (1 << sources.length) - 1) return false;
+  for (let i = 0; i < predecessors.length; i++) args[i] = given[sources.indexOf(predecessors[i])];
+  return true;
 }
 
 function sameOperand(a: Value, b: Value): boolean {

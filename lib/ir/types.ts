@@ -67,20 +67,25 @@ export const integerType = (bits: number): Type =>
 const POINTER_BITS: Partial<Record<number, number>> = { 2: 32, 3: 32, 5: 32, 6: 32, 7: 160, 8: 128, 9: 192 };
 
 /** `bits` is the width on amdgcn; `DataLayout` knows the width on any target. */
-export const pointerType = (space: AddressSpace): Type =>
-  interned(pointers, space, () => {
-    const type = scalar(TypeKind.Pointer, space ? `ptr addrspace(${space})` : 'ptr', POINTER_BITS[space] ?? 64);
-    type.space = space;
-    return type;
-  });
+export const pointerType = (space: AddressSpace): Type => pointers.get(space) ?? newPointerType(space);
+
+function newPointerType(space: AddressSpace): Type {
+  const type = scalar(TypeKind.Pointer, space ? `ptr addrspace(${space})` : 'ptr', POINTER_BITS[space] ?? 64);
+  type.space = space;
+  pointers.set(space, type);
+  return type;
+}
 
 export const vectorType = (element: Type, count: number): Type =>
-  interned(element.derived, -count, () => {
-    const type = scalar(TypeKind.Vector, `<${count} x ${element.text}>`, element.bits * count);
-    type.element = element;
-    type.count = count;
-    return type;
-  });
+  element.derived.get(-count) ?? newVectorType(element, count);
+
+function newVectorType(element: Type, count: number): Type {
+  const type = scalar(TypeKind.Vector, `<${count} x ${element.text}>`, element.bits * count);
+  type.element = element;
+  type.count = count;
+  element.derived.set(-count, type);
+  return type;
+}
 
 export const arrayType = (element: Type, count: number): Type =>
   interned(element.derived, count, () => {

@@ -3,7 +3,8 @@ export type Position = number;
 
 const COLUMNS = 256;
 
-export const positionOf = (line: number, column: number): Position => line * COLUMNS + Math.min(column, COLUMNS - 1);
+export const positionOf = (line: number, column: number): Position =>
+  line * COLUMNS + (column < COLUMNS ? column : COLUMNS - 1);
 export const lineOf = (position: Position): number => Math.floor(position / COLUMNS);
 export const columnOf = (position: Position): number => position % COLUMNS;
 

@@ -27,20 +27,14 @@ export class PassLoop {
 
   /** A step that makes its subject. */
   step<Subject>(pass: string, work: () => Subject, print: (subject: Subject) => string): Subject {
-    const { afterPass } = this.instruments;
-    const start = afterPass ? performance.now() : 0;
+    const start = this.now();
     let subject: Subject;
     try {
       subject = work();
     } catch (error) {
-      throw error instanceof InputError ? error : new InternalError(pass, this.global.name, error);
+      throw this.failure(pass, error);
     }
-    afterPass?.({
-      pass,
-      functionName: this.global.name,
-      milliseconds: performance.now() - start,
-      print: () => print(subject),
-    });
+    if (this.instruments.afterPass) this.report(pass, start, subject, print);
     return subject;
   }
 
@@ -50,11 +44,36 @@ export class PassLoop {
     target: Context,
     print: (subject: Subject) => string,
   ): void {
-    for (const pass of passes) {
-      const check = this.check(pass.name, () => pass.watch?.(subject, target));
-      this.step(pass.name, () => (pass.run(subject, target), subject), print);
+    const { verify, afterPass } = this.instruments;
+    for (let i = 0; i < passes.length; i++) {
+      const pass = passes[i];
+      const check = verify && this.watch(pass, subject, target);
+      const start = afterPass ? this.now() : 0;
+      try {
+        pass.run(subject, target);
+      } catch (error) {
+        throw this.failure(pass.name, error);
+      }
+      if (afterPass) this.report(pass.name, start, subject, print);
       if (check) this.check(pass.name, check);
     }
+  }
+
+  private now(): number {
+    return this.instruments.afterPass ? performance.now() : 0;
+  }
+
+  private watch<Subject, Context>(pass: Pass<Subject, Context>, subject: Subject, target: Context) {
+    return this.check(pass.name, () => pass.watch?.(subject, target));
+  }
+
+  private report<Subject>(pass: string, start: number, subject: Subject, print: (subject: Subject) => string): void {
+    const milliseconds = this.now() - start;
+    this.instruments.afterPass?.({ pass, functionName: this.global.name, milliseconds, print: () => print(subject) });
+  }
+
+  private failure(pass: string, error: unknown): Error {
+    return error instanceof InputError ? error : new InternalError(pass, this.global.name, error);
   }
 
   /** Under `verify`. What it finds is our own fault, whatever it throws. */

@@ -1,6 +1,6 @@
 // From options, the module and a function's attributes to a `Target`. Every default is llc's.
 import { Flag } from '../ir/flags.ts';
-import { type Global, isShader, type Module, textAttribute } from '../ir/module.ts';
+import { type AttributeSet, type Global, isShader, type Module, textAttribute } from '../ir/module.ts';
 import { errorAt, InputError, type Position, unsupported } from '../stream/diagnostic.ts';
 import { suggestion } from '../stream/nearest.ts';
 import { applyFeatures, checkFeatureNames, type Features, featuresOfTargetId, parseFeatures } from './features.ts';
@@ -55,14 +55,19 @@ export function resolveTarget(given: TargetOptions, module: Module): Target {
   return target;
 }
 
-const functionTargets = new WeakMap<Global, { readonly moduleTarget: Target; readonly target: Target }>();
+const functionTargets = new WeakMap<
+  Global | AttributeSet,
+  { readonly moduleTarget: Target; readonly target: Target }
+>();
 
 /** The module's target with a function's attributes applied. Every stage asks, so the answer is kept. */
 export function targetFor(moduleTarget: Target, global: Global): Target {
-  const known = functionTargets.get(global);
+  // Most functions differ only by their attributes, and share those.
+  const key = isShader(global) || global.metadata.has('reqd_work_group_size') ? global : global.attributes.function;
+  const known = functionTargets.get(key);
   if (known?.moduleTarget === moduleTarget) return known.target;
   const target = withAttributes(moduleTarget, global);
-  functionTargets.set(global, { moduleTarget, target });
+  functionTargets.set(key, { moduleTarget, target });
   return target;
 }
 

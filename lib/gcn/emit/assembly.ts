@@ -1,5 +1,6 @@
 // The directives and comments around the instructions, laid out as llc does.
 import type { ConstantData } from '../../ir/data.ts';
+import { alignUp } from '../../ir/layout.ts';
 import type { Global, Module } from '../../ir/module.ts';
 import { type Descriptor, DESCRIPTOR_SIZE, printDescriptor, sgprBlocks, vgprBlocks } from '../../object/descriptor.ts';
 import { Binding } from '../../object/elf-model.ts';
@@ -23,9 +24,12 @@ const withAddend = (symbol: string, addend: number): string => symbol + (addend 
 const nameInComment = ({ name }: Global): string => (/^[-\w.$]+$/.test(name) ? name : JSON.stringify(name));
 
 function commented(line: string, comment: string): string {
-  const width = line
-    .split('\t')
-    .reduce((column, part) => column - (column % TAB_WIDTH) + TAB_WIDTH + part.length, -TAB_WIDTH);
+  let width = 0;
+  let start = 0;
+  for (let tab = line.indexOf('\t'); tab >= 0; start = tab + 1, tab = line.indexOf('\t', start)) {
+    width = alignUp(width + tab - start + 1, TAB_WIDTH);
+  }
+  width += line.length - start;
   return `${line}${' '.repeat(Math.max(COMMENT_COLUMN - width, 1))}; ${comment}\n`;
 }
 

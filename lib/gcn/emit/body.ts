@@ -37,7 +37,7 @@ function branchTargets(blocks: readonly MachineBlock[]): Uint8Array {
 
 function printFarJump({ defs, target: block }: Instruction, label: string, here: string, target: Target): string {
   const low = printOperand(defs[0], target);
-  return `${here}:\n\ts_add_u32 ${low}, ${low}, (${label}${block}-${here})&4294967295\n`;
+  return `s_add_u32 ${low}, ${low}, (${label}${block}-${here})&4294967295`;
 }
 
 /** `index` is the function's place in the module, which keeps its labels apart from others'. */
@@ -50,17 +50,22 @@ export function printBody({ blocks, global }: MachineFunction, target: Target, i
   let size = 0;
   for (let b = 0; b < blocks.length; b++) {
     const { instructions } = blocks[b];
-    text += isTarget[b] ? `${prefix}${b}:\n` : `; %bb.${b}:\n`;
+    // Joining a block's lines at once lets their many small strings die young.
+    const lines = new Array<string>(instructions.length + 1);
+    lines[0] = isTarget[b] ? `${prefix}${b}:` : `; %bb.${b}:`;
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
       if (instruction.opcode === PSEUDO.p_asm) {
-        text += `${ASSEMBLY_START}\n${instruction.text ? `\t${instruction.text}\n` : ''}\t;;#ASMEND\n`;
+        lines[i + 1] = `${ASSEMBLY_START.trimStart()}\n${instruction.text ? `\t${instruction.text}\n` : ''}\t;;#ASMEND`;
         assemblyAt.push(instruction.at || global.at);
       } else if (instruction.target >= 0 && isFarJump(instruction)) {
-        text += printFarJump(instruction, prefix, `.Lpost_getpc${index}_${b}_${i}`, target);
-      } else text += `\t${printInstruction(instruction, target, label)}\n`;
+        const here = `.Lpost_getpc${index}_${b}_${i}`;
+        lines[i] += `\n${here}:`;
+        lines[i + 1] = printFarJump(instruction, prefix, here, target);
+      } else lines[i + 1] = printInstruction(instruction, target, label);
       size += sizeOf(instruction, target);
     }
+    text += `${lines.join('\n\t')}\n`;
   }
   const last = blocks[blocks.length - 1].instructions.at(-1);
   if (isShader(global) && !(last && last.opcode.traits & Trait.Branch)) text += '\t; return to shader part epilog\n';

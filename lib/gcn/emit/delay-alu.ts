@@ -27,11 +27,16 @@ enum Unit {
   Trans,
 }
 
+/** Reused from function to function. */
+const UNITS = new Uint8Array(Register.End);
+const SERIALS = new Int32Array(Register.End);
+const READY_CYCLES = new Int32Array(Register.End);
+
 class DelayInserter {
   /** By register: which unit wrote it, as its how-manieth instruction, and the cycle at which it can be read. */
-  private readonly unit = new Uint8Array(Register.End);
-  private readonly serial = new Int32Array(Register.End);
-  private readonly readyAt = new Int32Array(Register.End);
+  private readonly unit = UNITS;
+  private readonly serial = SERIALS;
+  private readonly readyAt = READY_CYCLES.fill(0);
   private cycle = 0;
   private valus = 0;
   private transcendentals = 0;

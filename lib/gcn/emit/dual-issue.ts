@@ -46,9 +46,11 @@ const canSwap = ({ opcode, uses }: Instruction): boolean =>
   opcode.swapped !== undefined && opcode.swapped.dualNumber >= 0 && uses[0].bank === Bank.Vector;
 
 function swap(instruction: Instruction): void {
-  const [first, second, ...rest] = instruction.uses;
+  const uses = instruction.uses.slice();
+  uses[0] = instruction.uses[1];
+  uses[1] = instruction.uses[0];
   instruction.opcode = instruction.opcode.swapped ?? instruction.opcode;
-  instruction.uses = [second, first, ...rest];
+  instruction.uses = uses;
 }
 
 /** A pair has one literal at most, and two scalar sources with it. */
@@ -75,12 +77,17 @@ function sharesScalarBus(a: Instruction, b: Instruction): boolean {
   return sources <= MAX_SCALAR_SOURCES;
 }
 
+/** Reused from function to function. */
+const WRITES = new Int32Array(Register.End);
+const READS = new Int32Array(Register.End);
+const DPP_RESULTS = new Uint8Array(Register.End);
+
 class Pairer {
   /** By register, the position of its last write and read. Positions go on counting from block to block. */
-  private readonly writtenAt = new Int32Array(Register.End);
-  private readonly readAt = new Int32Array(Register.End);
+  private readonly writtenAt = WRITES.fill(0);
+  private readonly readAt = READS.fill(0);
   /** A pair misreads a fresh DPP result on some chips. */
-  private readonly isFromDpp = new Uint8Array(Register.End);
+  private readonly isFromDpp = DPP_RESULTS.fill(0);
   /** The block's instructions; one that has moved leaves a hole. */
   private slots: (Instruction | undefined)[] = [];
   /** The position of the block's first instruction. */

@@ -19,17 +19,16 @@ export class Track {
   private floor = 0;
   private newest = 0;
   private blockStart = 0;
-  private readonly stamps: Int32Array;
+  /** The keys marked in this block are the first `markCount` of these. */
   private readonly marked: number[] = [];
+  private markCount = 0;
 
   /** Marks as old as `horizon` do not matter. Marking a key also sets it in `touched`. */
   constructor(
-    keys: number,
+    private readonly stamps: Int32Array,
     private readonly touched: Uint8Array,
     private readonly horizon = LONG_AGO,
-  ) {
-    this.stamps = new Int32Array(keys);
-  }
+  ) {}
 
   hasMarks(): boolean {
     return this.newest > this.floor && this.clock - this.newest < this.horizon;
@@ -40,7 +39,7 @@ export class Track {
   }
 
   mark(key: number): void {
-    if (this.stamps[key] <= this.blockStart) this.marked.push(key);
+    if (this.stamps[key] <= this.blockStart) this.marked[this.markCount++] = key;
     this.stamps[key] = this.newest = this.clock;
     this.touched[key] = 1;
   }
@@ -89,11 +88,11 @@ export class Track {
   startBlock(): void {
     this.floor = this.blockStart = this.clock;
     this.clock += MAX_AGE + 1;
-    if (this.marked.length) this.marked.length = 0;
+    this.markCount = 0;
   }
 
   restore(key: number, age: number): void {
-    this.marked.push(key);
+    this.marked[this.markCount++] = key;
     this.touched[key] = 1;
     this.stamps[key] = this.clock - age;
     this.newest = Math.max(this.newest, this.clock - age);
@@ -101,8 +100,7 @@ export class Track {
 
   /** Ends a block. */
   save(index: number, marks: number[]): void {
-    if (!this.hasMarks()) return;
-    for (let i = 0; i < this.marked.length; i++) {
+    for (let i = 0; i < this.markCount; i++) {
       const key = this.marked[i];
       const age = this.ageOf(key);
       // A key that was unmarked and marked again is listed twice.
@@ -112,17 +110,22 @@ export class Track {
   }
 }
 
+/** One rewriter runs at a time, so they all use these tables. */
+const touchedKeys = new Uint8Array(KEY_MASK + 1);
+const stampTables: Int32Array[] = [];
+
 /** A pass's state. Where paths meet, a flag is set if it is on any of them, and a mark has its least age. */
 export abstract class Rewriter {
   flags = 0;
-  readonly tracks: Track[] = [];
+  protected readonly tracks: Track[] = [];
   /** The new instructions of the current block. */
   output: Instruction[] = [];
   /** Set for each key that any track may have marked, which spares most instructions a look at the tracks. */
-  protected readonly touched = new Uint8Array(KEY_MASK + 1);
+  protected readonly touched = touchedKeys.fill(0);
 
   protected track(keys: number, horizon?: number): Track {
-    const track = new Track(keys, this.touched, horizon);
+    const stamps = (stampTables[this.tracks.length] ??= new Int32Array(KEY_MASK + 1));
+    const track = new Track(stamps.fill(0, 0, keys), this.touched, horizon);
     this.tracks.push(track);
     return track;
   }
@@ -153,12 +156,45 @@ export abstract class Rewriter {
     }
   }
 
+  /** Rewrites a block from the state on its entry. Gives the marks at its end, sorted; `flags` has the rest. */
+  pass(block: MachineBlock, flags: number, entryMarks: readonly number[]): readonly number[] {
+    const { tracks } = this;
+    for (let i = 0; i < tracks.length; i++) tracks[i].startBlock();
+    for (let i = 0; i < entryMarks.length; i++) {
+      const mark = entryMarks[i];
+      tracks[mark >> (KEY_BITS + AGE_BITS)].restore((mark >> AGE_BITS) & KEY_MASK, mark & MAX_AGE);
+    }
+    this.flags = flags;
+    this.output = [];
+    this.rewrite(block);
+    if (block.successors.length === 0 || !this.hasMarks()) return NO_MARKS;
+    const marks: number[] = [];
+    for (let i = 0; i < tracks.length; i++) if (tracks[i].hasMarks()) tracks[i].save(i, marks);
+    return sorted(marks);
+  }
+
+  protected hasMarks(): boolean {
+    const { tracks } = this;
+    for (let i = 0; i < tracks.length; i++) if (tracks[i].hasMarks()) return true;
+    return false;
+  }
+
   /** Fills `output`. It may be called again for the same block, so it must not change the block's instructions. */
-  abstract rewrite(block: MachineBlock): void;
+  protected abstract rewrite(block: MachineBlock): void;
 }
 
 const NO_MARKS: readonly number[] = [];
-const ascending = (a: number, b: number): number => a - b;
+
+/** By insertion: the marks are few, and those that were restored come first and in order. */
+function sorted(marks: number[]): number[] {
+  for (let i = 1; i < marks.length; i++) {
+    const mark = marks[i];
+    let place = i;
+    for (; place > 0 && marks[place - 1] > mark; place--) marks[place] = marks[place - 1];
+    marks[place] = mark;
+  }
+  return marks;
+}
 
 /** Gives `known` itself when `incoming` adds nothing. Both are sorted. */
 function joinMarks(known: readonly number[], incoming: readonly number[]): readonly number[] {
@@ -180,7 +216,6 @@ function joinMarks(known: readonly number[], incoming: readonly number[]): reado
 
 /** Runs the rewriter over each block until nothing new reaches it. What reaches a block only grows, so this ends. */
 export function rewriteForward({ blocks }: MachineFunction, rewriter: Rewriter): void {
-  const { tracks } = rewriter;
   const entryFlags = new Array<number>(blocks.length).fill(0);
   const entryMarks = new Array<readonly number[]>(blocks.length).fill(NO_MARKS);
   const settled = new Array<Instruction[] | undefined>(blocks.length).fill(undefined);
@@ -189,29 +224,17 @@ export function rewriteForward({ blocks }: MachineFunction, rewriter: Rewriter):
     next = blocks.length;
     for (let id = first; id < blocks.length; id++) {
       if (settled[id]) continue;
-      const restored = entryMarks[id];
-      for (let i = 0; i < tracks.length; i++) tracks[i].startBlock();
-      for (let i = 0; i < restored.length; i++) {
-        tracks[restored[i] >> (KEY_BITS + AGE_BITS)].restore(
-          (restored[i] >> AGE_BITS) & KEY_MASK,
-          restored[i] & MAX_AGE,
-        );
-      }
-      rewriter.flags = entryFlags[id];
-      settled[id] = rewriter.output = [];
-      rewriter.rewrite(blocks[id]);
-
+      const marks = rewriter.pass(blocks[id], entryFlags[id], entryMarks[id]);
+      const { flags, output } = rewriter;
       const { successors } = blocks[id];
-      if (successors.length === 0) continue;
-      const marks: number[] = [];
-      for (let i = 0; i < tracks.length; i++) tracks[i].save(i, marks);
-      if (marks.length > 1) marks.sort(ascending);
+      settled[id] = output;
       for (let i = 0; i < successors.length; i++) {
         const successor = successors[i].id;
-        const joined = joinMarks(entryMarks[successor], marks);
-        if (joined === entryMarks[successor] && (rewriter.flags & ~entryFlags[successor]) === 0) continue;
+        const known = entryMarks[successor];
+        const joined = marks === NO_MARKS ? known : joinMarks(known, marks);
+        if (joined === known && (flags & ~entryFlags[successor]) === 0) continue;
         entryMarks[successor] = joined;
-        entryFlags[successor] |= rewriter.flags;
+        entryFlags[successor] |= flags;
         settled[successor] = undefined;
         if (successor <= id && successor < next) next = successor;
       }

@@ -77,7 +77,7 @@ class WaitInserter extends Rewriter {
     this.generation = target.generation;
   }
 
-  rewrite(block: MachineBlock): void {
+  protected rewrite(block: MachineBlock): void {
     const { instructions } = block;
     const { output } = this;
     const followsVcc = this.generation < Generation.Gfx10;
@@ -85,17 +85,19 @@ class WaitInserter extends Rewriter {
       this.flags |= STORES | SCRATCH_STORES;
       this.want(0, 0, 0);
     }
+    // Whether a memory instruction may own any register.
+    let isOwned = this.hasMarks();
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
       const { opcode, defs } = instruction;
       const { format, traits } = opcode;
-      if (this.touches(instruction)) this.protectOperands(instruction);
-      if (format >= Format.Ds || format === Format.Smem) this.access(instruction);
-      else if (format === Format.Pseudo || traits & (Trait.Effect | Trait.Branch)) this.special(instruction);
-      else {
-        if (this.wanted) this.flush();
-        output.push(instruction);
-      }
+      if (isOwned && this.touches(instruction)) this.protectOperands(instruction);
+      const isAccess = format >= Format.Ds || format === Format.Smem;
+      if (isAccess || this.wanted || format === Format.Pseudo || traits & (Trait.Effect | Trait.Branch)) {
+        if (isAccess) this.access(instruction);
+        else this.special(instruction);
+        isOwned = this.hasMarks();
+      } else output.push(instruction);
       if (
         followsVcc &&
         defs.length &&
@@ -269,7 +271,7 @@ class WaitInserter extends Rewriter {
       this.flags = this.generation >= Generation.Gfx10 ? STORES | SCRATCH_STORES : 0;
     } else if (opcode === PSEUDO.p_asm) this.flags |= Wait.All | SCRATCH_STORES;
     else if (opcode === s_waitcnt_vscnt && immediate === 0) this.flags &= ~(STORES | SCRATCH_STORES);
-    else if (opcode.name.startsWith('s_sendmsg')) this.recordUnordered(instruction);
+    else if (opcode.traits & Trait.Effect && opcode.name.startsWith('s_sendmsg')) this.recordUnordered(instruction);
   }
 
   /** Before gfx10 an atomic that returns a value, though counted as a load, also stands for a store. */

@@ -77,7 +77,13 @@ export const SDWA_SELECTS = ['BYTE_0', 'BYTE_1', 'BYTE_2', 'BYTE_3', 'WORD_0', '
 export const SDWA_UNUSED = ['UNUSED_PAD', 'UNUSED_SEXT', 'UNUSED_PRESERVE'];
 export const QUAD_PERM_SWIZZLE = 0x8000;
 
-export const hex = (value: number): string => `0x${(value >>> 0).toString(16)}`;
+/** Of 32 bits. `toString(16)` works on doubles in the engine's runtime, and takes several times as long. */
+export function hex(value: number): string {
+  let digits = '';
+  do digits = '0123456789abcdef'[value & 15] + digits;
+  while ((value >>>= 4) !== 0);
+  return `0x${digits}`;
+}
 
 export const existsOn = (
   row: readonly [string, number, Generation, Generation, ...unknown[]],

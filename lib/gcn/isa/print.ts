@@ -38,13 +38,11 @@ const PLAIN_SYMBOL = /^[A-Za-z_.$][\w.$]*$/;
 export const printSymbolName = (name: string): string =>
   PLAIN_SYMBOL.test(name) ? name : `"${name.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-const registerNames = new Map<Operand, string>();
+/** By size, then by first register. */
+const registerNames: (string | undefined)[][] = [];
 
-function printRegister(operand: Operand): string {
-  let name = registerNames.get(operand);
-  if (name === undefined) registerNames.set(operand, (name = registerName(operand.register, operand.size)));
-  return name;
-}
+const printRegister = ({ register, size }: Operand): string =>
+  ((registerNames[size] ??= new Array<string>(Register.End))[register] ??= registerName(register, size));
 
 function printConstant(constant: Operand, type: DataType, target: Target): string {
   const code = constantCode(constant, type, target.generation);

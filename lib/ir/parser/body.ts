@@ -2,6 +2,7 @@
 import { errorAt, type Position } from '../../stream/diagnostic.ts';
 import { Flag } from '../flags.ts';
 import { Func, isTerminator } from '../function.ts';
+import { appended } from '../lists.ts';
 import type { Global } from '../module.ts';
 import { Op } from '../ops.ts';
 import { orderPhiOperands } from '../phis.ts';
@@ -64,9 +65,9 @@ export function parseBody(p: Parser, global: Global, definition: Definition): Fu
 function parseBlock(p: Parser, func: Func, phiSources: Block[][]): void {
   const { locals } = p;
   const labelled = p.token === Token.Label;
-  const block = locals.defineBlock(labelled ? (p.number < 0 ? p.word : p.number) : undefined, p.position());
+  const label = labelled ? (p.number < 0 ? p.word : p.number) : undefined;
+  const block = locals.defineBlock(label, func.blocks.length, p.position());
   if (labelled) p.next();
-  block.id = func.blocks.length;
   func.blocks.push(block);
   for (;;) {
     while (p.token === Token.DebugRecord) {
@@ -127,19 +128,19 @@ function parsePhi(p: Parser, phiSources: Block[][]): Value {
   const flags = parseFlags(p, Op.Phi);
   const phi = new Value(Op.Phi, parseValueType(p), []);
   phi.flags = flags;
-  const sources: Block[] = [];
-  phiSources.push(sources);
+  let sources: Block[] = [];
   // Phis are patched on their own, so that their forward uses do not cost a walk of the whole function.
   const { forwardUses } = p.locals;
   if (p.token === Token.OpenBracket) {
     do {
       p.expect(Token.OpenBracket);
-      phi.args.push(parseValue(p, phi.type));
+      phi.args = appended(phi.args, parseValue(p, phi.type));
       p.expect(Token.Comma);
-      sources.push(parseBlockName(p));
+      sources = appended(sources, parseBlockName(p));
       p.expect(Token.CloseBracket);
     } while (moreOperands(p));
   }
   p.locals.forwardUses = forwardUses;
+  phiSources.push(sources);
   return phi;
 }

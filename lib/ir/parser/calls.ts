@@ -1,6 +1,7 @@
 import { errorAt } from '../../stream/diagnostic.ts';
 import { callDetail } from '../calls.ts';
 import { intrinsicOf } from '../intrinsics.ts';
+import { appended } from '../lists.ts';
 import { type AttributeSet, Global, NO_ATTRIBUTES, textAttribute } from '../module.ts';
 import { Op } from '../ops.ts';
 import { AddressSpace, functionType, METADATA, pointerType, type Type, TypeKind, VOID } from '../types.ts';
@@ -23,15 +24,15 @@ export function parseCall(p: Parser): Value {
   const callee = p.acceptWord('asm') ? parseInlineAsm(p, pointer) : parseCallee(p, pointer);
   const global = callee.op === Op.Global ? callee.detail?.global : undefined;
 
-  const args: Value[] = [];
-  const parameters: AttributeSet[] = [];
+  let args: Value[] = [];
+  let parameters: AttributeSet[] = [];
   p.expect(Token.OpenParen);
   while (p.token !== Token.CloseParen) {
     if (args.length > 0) p.expect(Token.Comma);
     if (p.accept(Token.Ellipsis)) break;
     const type = parseType(p);
-    parameters.push(p.is(Token.Local) ? NO_ATTRIBUTES : parseAttributes(p));
-    args.push(type === METADATA ? parseMetadataArgument(p) : parseValue(p, type));
+    parameters = appended(parameters, p.is(Token.Local) ? NO_ATTRIBUTES : parseAttributes(p));
+    args = appended(args, type === METADATA ? parseMetadataArgument(p) : parseValue(p, type));
   }
   p.expect(Token.CloseParen);
   const groups: number[] = [];
@@ -40,7 +41,7 @@ export function parseCall(p: Parser): Value {
 
   const type = written.kind === TypeKind.Function ? written : inferredType(written, args, global);
   if (global?.type === VOID) global.type = type;
-  const call = new Value(Op.Call, type.element, args);
+  const call = new Value(Op.Call, type.element, NO_VALUES);
   call.flags = flags;
   if (global?.intrinsic !== undefined && type === global.type && !type.variadic) {
     call.detail = p.intrinsicCalls.get(global);
@@ -49,7 +50,7 @@ export function parseCall(p: Parser): Value {
     const attributes = { convention, function: withGroups(p, own, groups), result, parameters };
     call.detail = callDetail(type, global, args.length, attributes);
   }
-  args.push(callee);
+  call.args = appended(args, callee);
   const range = result.size > 0 ? textAttribute(result, 'range') : undefined;
   if (range)
     setRange(

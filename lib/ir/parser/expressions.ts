@@ -2,6 +2,7 @@
 // them as constants too, `add (i32 1, i32 2)`; one grammar reads both. The verifier checks their types.
 import { errorAt, type Position } from '../../stream/diagnostic.ts';
 import { Flag } from '../flags.ts';
+import { appended } from '../lists.ts';
 import { OP_NAMES } from '../op-table.ts';
 import { Op } from '../ops.ts';
 import { I1, I32, memberAt, scalarOf, shapedLike, type Type, TypeKind, vectorType } from '../types.ts';
@@ -94,13 +95,13 @@ function parseAddress(p: Parser, operand: OperandReader): Value {
   const detail = new Detail();
   detail.type = parseType(p);
   p.expect(Token.Comma);
-  const args = [operand(p)];
+  let args = [operand(p)];
   let { type } = args[0];
   while (moreOperands(p)) {
     if (p.word === 'inrange') p.next();
     const index = operand(p);
     if (index.type.kind === TypeKind.Vector) type = vectorType(scalarOf(type), index.type.count);
-    args.push(index);
+    args = appended(args, index);
   }
   const value = new Value(Op.GetElementPtr, type, args);
   value.detail = detail;

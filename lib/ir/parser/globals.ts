@@ -162,9 +162,11 @@ export function parseFunction(p: Parser, at: Position, definitions: Map<Global, 
   const own = parseFunctionAttributes(p, groups);
   while (parseProperty(p, global));
   p.deferred?.push(() => {
-    const merged = new Map(withGroups(p, own, groups));
-    global.alignment ||= Number(textAttribute(merged, 'align') ?? 0);
-    merged.delete('align');
+    let merged = withGroups(p, own, groups);
+    if (merged.has('align')) {
+      global.alignment ||= Number(textAttribute(merged, 'align'));
+      merged = new Map([...merged].filter(([attribute]) => attribute !== 'align'));
+    }
     global.attributes = { convention, function: merged, result, parameters: parameters.attributes };
   });
 

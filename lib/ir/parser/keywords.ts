@@ -1,4 +1,4 @@
-// The words that fill function bodies, in a hash table that the lexer probes without making a string.
+// The words that fill function bodies, in a trie that the lexer follows without making a string.
 import { Flag } from '../flags.ts';
 import { OP_NAMES } from '../op-table.ts';
 import { Op } from '../ops.ts';
@@ -14,27 +14,28 @@ export class Keyword {
   intPredicate = -1;
   floatPredicate = -1;
 
-  constructor(
-    readonly text: string,
-    readonly hash: number,
-    /** Another keyword in the same bucket. */
-    readonly next: Keyword | undefined,
-  ) {}
+  constructor(readonly text: string) {}
 }
 
-export const NO_KEYWORD = new Keyword('', 0, undefined);
+export const NO_KEYWORD = new Keyword('');
 
-export const HASH_FACTOR = 33;
-export const HASH_MASK = 0xffffff;
-export const BUCKET_MASK = 1023;
-export const BUCKETS = new Array<Keyword | undefined>(BUCKET_MASK + 1).fill(undefined);
+const MAX_NODES = 1024;
+/** Node 0 is a dead end. */
+export const ROOT = 1;
+export const CHAR_BITS = 7;
+/** By a node and a character: the next node. */
+export const TRIE = new Uint16Array(MAX_NODES << CHAR_BITS);
+/** By node: the keyword that ends there. */
+export const KEYWORDS = [NO_KEYWORD, NO_KEYWORD];
 
 function keyword(text: string): Keyword {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = (hash * HASH_FACTOR + text.charCodeAt(i)) & HASH_MASK;
-  const first = BUCKETS[hash & BUCKET_MASK];
-  for (let entry = first; entry; entry = entry.next) if (entry.text === text) return entry;
-  return (BUCKETS[hash & BUCKET_MASK] = new Keyword(text, hash, first));
+  let node = ROOT;
+  for (let i = 0; i < text.length; i++) {
+    node = TRIE[(node << CHAR_BITS) | text.charCodeAt(i)] ||= KEYWORDS.push(NO_KEYWORD) - 1;
+  }
+  if (node >= MAX_NODES) throw new Error('the trie of keywords is full');
+  if (KEYWORDS[node] === NO_KEYWORD) KEYWORDS[node] = new Keyword(text);
+  return KEYWORDS[node];
 }
 
 const FOREIGN_INSTRUCTIONS = `

@@ -1,7 +1,7 @@
 // One token at a time, held in the lexer's own fields: nothing is allocated for keywords, numbers or numbered names.
 import { InputError, type Position, positionOf } from '../../stream/diagnostic.ts';
 import { unescapeText } from '../spelling.ts';
-import { BUCKET_MASK, BUCKETS, HASH_FACTOR, HASH_MASK, type Keyword, NO_KEYWORD } from './keywords.ts';
+import { CHAR_BITS, type Keyword, KEYWORDS, NO_KEYWORD, ROOT, TRIE } from './keywords.ts';
 import { Char, CHAR_KINDS, CharKind, Token } from './tokens.ts';
 
 /** A place to come back to. */
@@ -12,6 +12,7 @@ export interface Bookmark {
 }
 
 const MAX_SHORT_DIGITS = 9;
+const SHORT_LIMIT = 1e8;
 const FLOAT = /0x[HRKLM]?[0-9a-fA-F]+|[-+]?\d+\.\d*([eE][-+]?\d+)?/y;
 
 export class Lexer {
@@ -45,7 +46,7 @@ export class Lexer {
     this.next();
   }
 
-  /** Goes on at `offset`, which lies after the current token. */
+  /** Goes on at `offset`, which lies after the current token and before the end of the text. */
   skipTo(offset: number): void {
     this.countLines(offset);
     this.end = offset;
@@ -53,7 +54,8 @@ export class Lexer {
   }
 
   position(): Position {
-    return positionOf(this.line, Math.max(this.start - this.lineStart, 0) + 1);
+    const column = this.start - this.lineStart + 1;
+    return positionOf(this.line, column > 0 ? column : 1);
   }
 
   spelling(): string {
@@ -126,32 +128,40 @@ export class Lexer {
 
   next(): void {
     const { text } = this;
-    const { length } = text;
     let at = this.end;
-    let code: number;
+    let code = text.charCodeAt(at);
+    if (code === Char.Space) code = text.charCodeAt(++at);
     this.word = '';
     this.keyword = NO_KEYWORD;
-    for (; ; at++) {
-      if (at >= length) return this.finish();
+    if (code <= Char.Space || code === Char.Semicolon) {
+      at = this.skipBlanks(at);
+      if (at < 0) return this.finish();
       code = text.charCodeAt(at);
-      if (code === Char.Space) continue;
-      if (code > Char.Space && code !== Char.Semicolon) break;
-      if (code === Char.Semicolon) at = text.indexOf('\n', at) - 1;
-      else if (code === Char.Newline) {
-        if (at + 1 === length) return this.finish();
-        this.line++;
-        this.lineStart = at + 1;
-      } else if (code !== Char.Tab && code !== Char.Return) break;
     }
     this.start = at;
     const kind: CharKind = CHAR_KINDS[code];
     if (kind === CharKind.Punctuation) {
       this.token = code;
       this.end = at + 1;
-    } else if (code === Char.Percent) this.scanName(Token.Local, at + 1);
-    else if (kind === CharKind.Digit || code === Char.Minus) this.scanNumber(at);
-    else if (kind === CharKind.Letter) this.scanWord(Token.Word, at);
+    } else if (kind === CharKind.Letter && code !== Char.Minus) this.scanWord(Token.Word, at);
+    else if (code === Char.Percent) this.scanName(Token.Local, at + 1);
+    else if (kind >= CharKind.Digit) this.scanNumber(at);
     else this.scanRareToken(code, at);
+  }
+
+  /** Passes white space and comments. Gives the offset of the next token, or -1 if there is none. */
+  private skipBlanks(start: number): number {
+    const { text } = this;
+    for (let at = start; ; at++) {
+      const code = text.charCodeAt(at);
+      if (code === Char.Space) continue;
+      if (code === Char.Newline) {
+        if (at + 1 === text.length) return -1;
+        this.line++;
+        this.lineStart = at + 1;
+      } else if (code === Char.Semicolon) at = text.indexOf('\n', at) - 1;
+      else if (code !== Char.Tab && code !== Char.Return) return at;
+    }
   }
 
   /** The end of the input stands at the end of its last line. */
@@ -163,23 +173,23 @@ export class Lexer {
   private scanWord(token: Token, start: number): void {
     const { text } = this;
     let at = start;
-    let hash = 0;
+    let node = ROOT;
     let code = text.charCodeAt(at);
     while (CHAR_KINDS[code] >= CharKind.Digit) {
-      hash = (hash * HASH_FACTOR + code) & HASH_MASK;
+      node = TRIE[(node << CHAR_BITS) | code];
       code = text.charCodeAt(++at);
     }
     if (code === Char.Colon) return this.label(text.slice(start, at), -1, at);
+    const keyword = KEYWORDS[node];
     this.token = token;
     this.end = at;
-    for (let entry = BUCKETS[hash & BUCKET_MASK]; entry !== undefined; entry = entry.next) {
-      if (entry.hash !== hash || entry.text.length !== at - start || !text.startsWith(entry.text, start)) continue;
-      this.word = entry.text;
-      if (token === Token.Word) this.keyword = entry;
-      return;
+    if (keyword !== NO_KEYWORD) {
+      this.word = keyword.text;
+      if (token === Token.Word) this.keyword = keyword;
+    } else {
+      this.word = text.slice(start, at);
+      if (this.word === '...') this.token = Token.Ellipsis;
     }
-    this.word = text.slice(start, at);
-    if (this.word === '...') this.token = Token.Ellipsis;
   }
 
   private label(word: string, number: number, colon: number): void {
@@ -189,23 +199,27 @@ export class Lexer {
     this.end = colon + 1;
   }
 
-  /** Reads digits into `number`, and gives the offset after them. */
+  /** Reads digits into `number`, and gives the offset after them. It is exact for `MAX_SHORT_DIGITS` digits. */
   private scanDigits(start: number): number {
     const { text } = this;
     let at = start;
     let value = 0;
-    for (let code = text.charCodeAt(at); code >= Char.Zero && code <= Char.Nine; code = text.charCodeAt(++at)) {
-      if (at - start < MAX_SHORT_DIGITS) value = value * 10 + code - Char.Zero;
+    for (let digit: number; (digit = text.charCodeAt(at) - Char.Zero) >= 0 && digit <= 9; at++) {
+      if (value < SHORT_LIMIT) value = value * 10 + digit;
     }
     this.number = value;
     return at;
   }
 
   private scanName(token: Token, start: number): void {
+    const end = this.scanDigits(start);
     this.token = token;
-    this.end = this.scanDigits(start);
-    if (this.end - start > MAX_SHORT_DIGITS) throw this.error('this number is too large for a name');
-    if (this.end > start) return;
+    this.end = end;
+    if (end === start) this.scanSpelledName(start);
+    else if (end - start > MAX_SHORT_DIGITS) throw this.error('this number is too large for a name');
+  }
+
+  private scanSpelledName(start: number): void {
     const { text } = this;
     this.number = -1;
     if (text.charCodeAt(start) === Char.Quote) {

@@ -18,7 +18,8 @@ export class Locals {
   private readonly named = new Map<string, Value>();
   private readonly awaited = new Map<LocalName, Value>();
   private readonly blocks = new Map<LocalName, Block>();
-  private readonly awaitedBlocks = new Map<LocalName, Position>();
+  /** Each block's first mention. A block has an id once it is defined. */
+  private readonly mentions: { readonly block: Block; readonly name: LocalName; readonly at: Position }[] = [];
 
   /** The value, if it has been defined. */
   find(number: number, word: string): Value | undefined {
@@ -61,21 +62,23 @@ export class Locals {
     let block = this.blocks.get(name);
     if (!block) {
       this.blocks.set(name, (block = new Block(typeof name === 'string' ? name : '')));
-      this.awaitedBlocks.set(name, at);
+      this.mentions.push({ block, name, at });
     }
     return block;
   }
 
-  defineBlock(name: LocalName | undefined, at: Position): Block {
+  defineBlock(name: LocalName | undefined, id: number, at: Position): Block {
     if (typeof name !== 'string') name = this.takeNumber(name, at);
     const block = this.useBlock(name, at);
-    if (!this.awaitedBlocks.delete(name)) throw errorAt(at, `the block ${spell(name)} is defined twice`);
+    if (block.id >= 0) throw errorAt(at, `the block ${spell(name)} is defined twice`);
+    block.id = id;
     return block;
   }
 
   checkAllDefined(): void {
     for (const [name, { at }] of this.awaited) throw errorAt(at, `${spell(name)} is not defined`);
-    for (const [name, at] of this.awaitedBlocks) throw errorAt(at, `the block ${spell(name)} is not defined`);
+    const missing = this.mentions.find(({ block }) => block.id < 0);
+    if (missing) throw errorAt(missing.at, `the block ${spell(missing.name)} is not defined`);
   }
 
   private takeNumber(number: number | undefined, at: Position): number {

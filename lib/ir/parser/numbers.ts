@@ -4,10 +4,11 @@ import { Op } from '../ops.ts';
 import { BF16, DOUBLE_DOUBLE, F128, F16, F32, F64, F80, type Type, TypeKind } from '../types.ts';
 import { detailOf, NO_VALUES, Value } from '../values.ts';
 import type { Parser } from './parser.ts';
+import { Char } from './tokens.ts';
 
 const MAX_SAFE_DIGITS = 15;
 const MAX_DIGITS = 2000;
-const HEX_PREFIXES: Record<string, Type | undefined> = { H: F16, R: BF16, K: F80, L: F128, M: DOUBLE_DOUBLE };
+const HEX_PREFIXES = new Map(Object.entries({ H: F16, R: BF16, K: F80, L: F128, M: DOUBLE_DOUBLE }));
 
 /** Of any width, truncated to it. */
 export function bigConstant(type: Type, value: bigint): Value {
@@ -47,14 +48,24 @@ export function floatLiteral(p: Parser, type: Type): Value {
 }
 
 function hexadecimalFloat(text: string, type: Type): Value | undefined {
-  const prefixed = HEX_PREFIXES[text[2]];
+  const prefixed = HEX_PREFIXES.get(text[2]);
   if (prefixed) {
     if (prefixed !== type || text.length - 3 > type.bits / 4) return undefined;
     return type.bits === 16 ? constant(type, parseInt(text.slice(3), 16)) : opaqueConstant(type, text);
   }
-  const digits = text.slice(2).padStart(16, '0');
-  if (digits.length > 16) return undefined;
-  return narrowed(constant(F64, parseInt(digits.slice(8), 16), parseInt(digits.slice(0, 8), 16)), type);
+  const { length } = text;
+  if (length > 18) return undefined;
+  const middle = Math.max(length - 8, 2);
+  return narrowed(constant(F64, hexadecimalWord(text, middle, length), hexadecimalWord(text, 2, middle)), type);
+}
+
+function hexadecimalWord(text: string, start: number, end: number): number {
+  let word = 0;
+  for (let at = start; at < end; at++) {
+    const code = text.charCodeAt(at);
+    word = (word << 4) | ((code & 15) + (code > Char.Nine ? 9 : 0));
+  }
+  return word;
 }
 
 /** IR text writes the narrower floats as the doubles that equal them. */

@@ -24,7 +24,7 @@ export class Parser extends Lexer {
   readonly intrinsicCalls = new Map<Global, Detail>();
   locals = new Locals();
   depth = 0;
-  private readonly addresses = new Map<Global, Detail>();
+  private readonly addresses = new Map<Global, Value>();
 
   constructor(readonly module: Module) {
     super();
@@ -69,10 +69,12 @@ export class Parser extends Lexer {
   }
 
   addressOf(global: Global): Value {
-    const value = new Value(Op.Global, pointerType(global.space), NO_VALUES);
-    value.detail = this.addresses.get(global);
-    if (!value.detail) this.addresses.set(global, (value.detail = detailOf({ global })));
-    return value;
+    let address = this.addresses.get(global);
+    if (!address) {
+      this.addresses.set(global, (address = new Value(Op.Global, pointerType(global.space), NO_VALUES)));
+      address.detail = detailOf({ global });
+    }
+    return address;
   }
 
   private bind(value: Value, name: string, at: Position): void {

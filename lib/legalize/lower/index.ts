@@ -3,6 +3,7 @@
 // and branches that expansions add.
 import { Dominators } from '../../analysis/dominators.ts';
 import type { Func } from '../../ir/function.ts';
+import { appended } from '../../ir/lists.ts';
 import { Op } from '../../ir/ops.ts';
 import { VOID } from '../../ir/types.ts';
 import { Block } from '../../ir/values.ts';
@@ -68,7 +69,7 @@ class GraphLowering {
     b.append(terminator.op, VOID, args);
     for (let i = 0; i < successors.length; i++) {
       const head = this.heads[successors[i].id];
-      b.block.successors.push(head);
+      b.block.successors = appended(b.block.successors, head);
       head.predecessors[edgePlaces[2 * id + i]] = b.block;
     }
   }

@@ -1,5 +1,6 @@
 // Removes the instructions of parsed or legal IR that no effect depends on, cycles of phis included.
 import { type Func, hasEffect } from '../../ir/function.ts';
+import { truncate } from '../../ir/lists.ts';
 import type { Value } from '../../ir/values.ts';
 
 export function removeDeadCode(func: Func): void {
@@ -32,5 +33,5 @@ export function removeDeadCode(func: Func): void {
 function sweep(values: Value[], live: Uint8Array): void {
   let kept = 0;
   for (let i = 0; i < values.length; i++) if (live[values[i].id]) values[kept++] = values[i];
-  if (kept < values.length) values.length = kept;
+  truncate(values, kept);
 }

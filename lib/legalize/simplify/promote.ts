@@ -4,6 +4,7 @@ import { Builder } from '../../ir/builder.ts';
 import { isInteger, undef } from '../../ir/constants.ts';
 import { Flag } from '../../ir/flags.ts';
 import type { Func } from '../../ir/function.ts';
+import { truncate } from '../../ir/lists.ts';
 import { Op } from '../../ir/ops.ts';
 import type { Type } from '../../ir/types.ts';
 import { type Block, resolve, type Value } from '../../ir/values.ts';
@@ -133,7 +134,8 @@ function rename(func: Func, dominators: Dominators<Block>, byId: Variables, plac
   for (const block of dominators.preorder) {
     const height = block.id === 0 ? 0 : heightAfter[dominators.parent[block.id]];
     for (let i = assigned.length - 1; i >= height; i--) assigned[i].current = hidden[i];
-    assigned.length = hidden.length = height;
+    truncate(assigned, height);
+    truncate(hidden, height);
     for (const { phi, variable } of placed[block.id]) assign(variable, phi);
 
     const { body } = block;
@@ -148,7 +150,7 @@ function rename(func: Func, dominators: Dominators<Block>, byId: Variables, plac
       else if (op === Op.Store) assign(variable, resolve(args[1]));
       else if (startsLifetime(value)) assign(variable, undef(variable.type));
     }
-    body.length = kept;
+    truncate(body, kept);
 
     for (const { phis, index } of edgesOut[block.id]) {
       for (const { phi, variable } of phis) phi.args[index] = variable.current;

@@ -11,18 +11,21 @@ import type { Dominators } from '../../analysis/dominators.ts';
 
 /** One block of each cycle that nothing leaves. Each ends with a jump. */
 function endlessBlocks(func: Func, dominators: Dominators<Block>, exits: readonly Block[]): Block[] {
+  if (dominators.loopHeaders.length === 0) return [];
   const ends = new Uint8Array(func.blocks.length);
   const markEnding = (block: Block): void => {
     const work = [block];
     ends[block.id] = 1;
     for (let next = work.pop(); next; next = work.pop()) {
-      for (const predecessor of next.predecessors) {
-        if (!ends[predecessor.id]) work.push(predecessor);
-        ends[predecessor.id] = 1;
+      const { predecessors } = next;
+      for (let k = 0; k < predecessors.length; k++) {
+        if (!ends[predecessors[k].id]) work.push(predecessors[k]);
+        ends[predecessors[k].id] = 1;
       }
     }
   };
   exits.forEach(markEnding);
+  if (!ends.includes(0)) return [];
   const endless: Block[] = [];
   for (const block of dominators.reversePostorder.toReversed()) {
     if (ends[block.id]) continue;

@@ -1,7 +1,7 @@
 // Needs a graph without `switch` or unreachable blocks. Leaves the form under "Control flow" in docs/legal-ir.md.
 
 import { Dominators } from '../../analysis/dominators.ts';
-import { findLoops, type Loop, type Loops } from '../../analysis/loops.ts';
+import { findLoops, type Loops } from '../../analysis/loops.ts';
 import { filterPredecessors } from '../../ir/edges.ts';
 import type { Func } from '../../ir/function.ts';
 import type { Block } from '../../ir/values.ts';
@@ -52,18 +52,20 @@ function shapeLoops(func: Func, dominators: Dominators<Block>, { all, innermost 
 }
 
 /** The dominator tree's preorder, with each loop's blocks drawn together behind its header. */
-function orderBlocks({ preorder }: Dominators<Block>, { innermost }: Loops<Block>): Block[] {
+function orderBlocks({ preorder }: Dominators<Block>, { all, innermost }: Loops<Block>): Block[] {
   const order = preorder.slice();
-  const nextPlace = new Map<Loop<Block> | undefined, number>([[undefined, 0]]);
-  const take = (loop: Loop<Block> | undefined, count: number): number => {
-    const place = nextPlace.get(loop) ?? 0;
-    nextPlace.set(loop, place + count);
-    return place;
-  };
-  for (const block of preorder) {
+  if (all.length === 0) return order;
+  /** By the id of a loop's header: where its next block goes. The entry's id stands for the whole function. */
+  const nextPlace = new Int32Array(innermost.length);
+  for (let i = 0; i < preorder.length; i++) {
+    const block = preorder[i];
     const loop = innermost[block.id];
-    if (loop?.header === block) nextPlace.set(loop, take(loop.parent, loop.size));
-    order[take(loop, 1)] = block;
+    if (loop?.header === block) {
+      const outer = loop.parent?.header.id ?? 0;
+      nextPlace[block.id] = nextPlace[outer];
+      nextPlace[outer] += loop.size;
+    }
+    order[nextPlace[loop ? loop.header.id : 0]++] = block;
   }
   return order;
 }

@@ -13,12 +13,10 @@ import type { Block } from '../../ir/values.ts';
 import { mergeEdges } from './reroute.ts';
 
 export function isReducible(dominators: Dominators<Block>): boolean {
-  const seen = new Uint8Array(dominators.parent.length);
-  for (const block of dominators.reversePostorder) {
-    seen[block.id] = 1;
-    for (const next of block.successors) if (seen[next.id] && !dominators.dominates(next, block)) return false;
-  }
-  return true;
+  const { reentered, rank } = dominators;
+  return reentered.every((block) =>
+    block.predecessors.every((from) => rank[from.id] < rank[block.id] || dominators.dominates(block, from)),
+  );
 }
 
 export function makeReducible(func: Func): void {

@@ -20,27 +20,31 @@ interface Cluster {
   readonly target: Block;
 }
 
-/** The edges that a target had before any switch was lowered. */
-interface OldEdges {
-  readonly count: number;
-  readonly indexFrom: Map<Block, number>;
-}
+/** For a target with phis: the place that each predecessor had before any switch was lowered. */
+type OldPlaces = Map<Block, Map<Block, number>>;
 
 export function lowerSwitches(func: Func): void {
   const switches = func.blocks.filter((block) => block.terminator.op === Op.Switch);
-  const oldEdges = new Map<Block, OldEdges>();
-  for (const block of switches) {
-    for (const target of block.successors) {
-      if (oldEdges.has(target)) continue;
-      const indexFrom = new Map(target.predecessors.map((predecessor, index) => [predecessor, index]));
-      oldEdges.set(target, { count: target.predecessors.length, indexFrom });
+  if (switches.length === 0) return;
+  const isSwitch = new Uint8Array(func.blocks.length);
+  const oldEdgeCounts = new Int32Array(func.blocks.length);
+  const oldPlaces: OldPlaces = new Map();
+  const targets: Block[] = [];
+  for (const { id, successors } of switches) {
+    isSwitch[id] = 1;
+    for (let i = 0; i < successors.length; i++) {
+      const target = successors[i];
+      if (oldEdgeCounts[target.id] > 0) continue;
+      oldEdgeCounts[target.id] = target.predecessors.length;
+      targets.push(target);
+      if (target.phis.length > 0)
+        oldPlaces.set(target, new Map(target.predecessors.map((from, place) => [from, place])));
     }
   }
   const dropsDefault = switches.some(hasNoDefault);
-  for (const block of switches) lowerSwitch(func, block, oldEdges);
-  const lowered = new Set(switches);
-  oldEdges.forEach(({ count }, target) =>
-    filterPredecessors(target, (predecessor, index) => index >= count || !lowered.has(predecessor)),
+  for (const block of switches) lowerSwitch(func, block, oldPlaces);
+  targets.forEach((target) =>
+    filterPredecessors(target, (from, place) => place >= oldEdgeCounts[target.id] || !isSwitch[from.id]),
   );
   if (dropsDefault) cleanControlFlow(func);
 }
@@ -67,7 +71,7 @@ function clustersOf({ terminator, successors }: Block): Cluster[] {
   return clusters;
 }
 
-function lowerSwitch(func: Func, origin: Block, oldEdges: Map<Block, OldEdges>): void {
+function lowerSwitch(func: Func, origin: Block, oldPlaces: OldPlaces): void {
   const clusters = clustersOf(origin);
   const fallback = origin.successors[0];
   const isExhaustive = hasNoDefault(origin);
@@ -79,9 +83,10 @@ function lowerSwitch(func: Func, origin: Block, oldEdges: Map<Block, OldEdges>):
 
   function branch(targets: Block[], condition?: Value): void {
     terminate(func, builder.block, targets, condition).at = builder.at;
-    for (const target of targets) {
-      const index = oldEdges.get(target)?.indexFrom.get(origin);
-      if (index !== undefined) for (const phi of target.phis) phi.args.push(phi.args[index]);
+    for (let i = 0; i < targets.length; i++) {
+      const { phis } = targets[i];
+      const place = phis.length > 0 ? oldPlaces.get(targets[i])?.get(origin) : undefined;
+      if (place !== undefined) for (const phi of phis) phi.args.push(phi.args[place]);
     }
   }
 

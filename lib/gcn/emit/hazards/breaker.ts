@@ -51,7 +51,7 @@ export abstract class HazardBreaker extends Rewriter {
   /** Assumes what another function may have left behind. What it may not, `step` settles before a call or return. */
   protected abstract arrive(): void;
 
-  rewrite({ id, instructions }: MachineBlock): void {
+  protected rewrite({ id, instructions }: MachineBlock): void {
     const replays = this.target.xnack !== 'off';
     if (id === 0 && !isEntryPoint(this.machine.global)) this.arrive();
     for (let i = 0; i < instructions.length; i++) {

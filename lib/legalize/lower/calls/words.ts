@@ -50,14 +50,21 @@ function memberFromWords(cx: Lowering, words: Parts, type: Type, attributes: Att
   return partsOfWords(b, words, partTypeOf(cx, cx.scalarOf(type)));
 }
 
-export const toPassedWords = (cx: Lowering, parts: Parts, type: Type, attributes: AttributeSet): Value[] =>
-  membersOf(cx, type).flatMap((member) =>
-    memberToWords(cx, parts.slice(member.firstPart, member.endPart), member.type, attributes),
-  );
+export function toPassedWords(cx: Lowering, parts: Parts, type: Type, attributes: AttributeSet): Value[] {
+  const words: Value[] = [];
+  for (const member of membersOf(cx, type)) {
+    words.push(...memberToWords(cx, parts.slice(member.firstPart, member.endPart), member.type, attributes));
+  }
+  return words;
+}
 
 /** `nextWord` gives the words one by one. */
-export const fromPassedWords = (cx: Lowering, nextWord: () => Value, type: Type, attributes: AttributeSet): Parts =>
-  membersOf(cx, type).flatMap((member) => {
-    const words = Array.from({ length: wordsToPass(member.type, cx.target) }, nextWord);
-    return memberFromWords(cx, words, member.type, attributes);
-  });
+export function fromPassedWords(cx: Lowering, nextWord: () => Value, type: Type, attributes: AttributeSet): Parts {
+  const parts: Value[] = [];
+  for (const member of membersOf(cx, type)) {
+    const words: Value[] = [];
+    for (let count = wordsToPass(member.type, cx.target); count > 0; count--) words.push(nextWord());
+    parts.push(...memberFromWords(cx, words, member.type, attributes));
+  }
+  return parts;
+}

@@ -36,8 +36,8 @@ const isDirect = (op: Op, type: Type): boolean =>
   isPlainArithmetic(op) ? isNative(type) && type !== I1 : type === I32 && within(op, Op.BitReverse, Op.SSubSat);
 
 function operandsOf(cx: Lowering, { args }: Value): Value[] {
-  const lowered: Value[] = [];
-  for (let i = 0; i < args.length - 1; i++) lowered.push(cx.get(args[i]));
+  const lowered = args.slice(0, -1);
+  for (let i = 0; i < lowered.length; i++) lowered[i] = cx.get(lowered[i]);
   return lowered;
 }
 
