@@ -138,6 +138,8 @@ class Pairer {
     for (let i = 0; i < defs.length; i++) {
       const { register, size } = defs[i];
       for (let k = 0; k < size; k++) {
+        // A half is noted again when it finds a partner, by which time its result may have been overwritten.
+        if (writtenAt[register + k] > position) continue;
         writtenAt[register + k] = position;
         this.isFromDpp[register + k] = form >= Form.Dpp ? 1 : 0;
       }
