@@ -1,17 +1,19 @@
 // Comparisons and class tests, into a lane mask, SCC or exec.
 
+import { Level } from '../../analysis/uniformity.ts';
 import { isConstant, isInteger } from '../../ir/constants.ts';
 import { IntPredicate, invertFloatPredicate, invertIntPredicate } from '../../ir/flags.ts';
 import { Op } from '../../ir/ops.ts';
-import { I64 } from '../../ir/types.ts';
+import { I1, I64 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
 import { Generation } from '../../target/processors.ts';
 import { isInlineConstant } from '../isa/constants.ts';
+import { AluModifier, SdwaSelect } from '../isa/instruction.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import { findOpcode, OPCODES } from '../isa/opcodes.ts';
 import { immediate, type Operand } from '../isa/operand.ts';
 import { salu, valu } from './alu.ts';
-import { withFields } from './fields.ts';
+import { type Field, vectorFieldOf, withFields } from './fields.ts';
 import { FloatSources } from './float-sources.ts';
 import { isImmediate, isVector, type Selector } from './selector.ts';
 
@@ -41,7 +43,10 @@ const ALL_CLASSES = 0x3ff;
 /** How far ahead the users of a mask in vcc may lie. */
 const VCC_REACH = 8;
 
-export const isComparison = ({ op }: Value): boolean => op === Op.ICmp || op === Op.FCmp;
+const SELECT_REACH = 24;
+
+const canInvert = ({ op, args }: Value): boolean =>
+  op === Op.ICmp || op === Op.FCmp || (op === Op.IsFpClass && isConstant(args[1]));
 
 export function compareOnScalarUnit(s: Selector, { imm, args }: Value): void {
   const x = args[0];
@@ -61,10 +66,10 @@ function opcodeOf({ op, imm, args }: Value, inverted: boolean): Opcode {
   return INTEGER_COMPARES[width][inverted ? invertIntPredicate(imm) : imm];
 }
 
-function sourcesOf(s: Selector, { op, args }: Value): FloatSources {
+function sourcesOf(s: Selector, { op, args }: Value, inverted: boolean): FloatSources {
   const sources = new FloatSources(s).add(args[0]);
   if (op !== Op.IsFpClass || !isConstant(args[1])) return sources.add(args[1]);
-  sources.operands.push(immediate(args[1].imm & ALL_CLASSES));
+  sources.operands.push(immediate((inverted ? ~args[1].imm : args[1].imm) & ALL_CLASSES));
   return sources;
 }
 
@@ -75,19 +80,66 @@ function canStayInVcc(s: Selector, condition: Value): boolean {
   let left = s.useCount(condition);
   for (let i = start; i < body.length && i < start + VCC_REACH && left > 0; i++) {
     const { op, args } = body[i];
-    if (isComparison(body[i]) || op === Op.IsFpClass || op === Op.DivScale) break;
+    if (canInvert(body[i]) || op === Op.DivScale) break;
     for (let k = 0; k < args.length; k++) if (args[k] === condition) left--;
   }
   return left === 0;
 }
 
-/** Gives the mask, which may be pinned to vcc. Only a comparison can be `inverted`. */
-export function compareOnVectorUnit(s: Selector, value: Value, inverted = false): Operand {
+/**
+ * Whether only selects of a scalar for the true lanes use the condition. With their arms exchanged they have a short
+ * form, which gfx11 can issue in pairs.
+ */
+export function isBetterInverted(s: Selector, condition: Value): boolean {
+  if (s.generation < Generation.Gfx11 || !canInvert(condition)) return false;
+  const { body } = s.source;
+  const start = condition.id - body[0].id + 1;
+  let left = s.useCount(condition);
+  for (let i = start; i < body.length && i < start + SELECT_REACH && left > 0; i++) {
+    const { op, type, args } = body[i];
+    if (args.length === 0 || args[0] !== condition) continue;
+    if (op !== Op.Select || type === I1 || s.levelOf(args[1]) !== Level.Scalar) return false;
+    left--;
+  }
+  return left === 0;
+}
+
+/** One side of a 16-bit comparison: a half of a register that is extended in the given way, or a constant that fits. */
+function halfOf(s: Selector, value: Value, signed: boolean): Field | undefined {
+  if (isConstant(value)) {
+    const fits = value.imm === (signed ? (value.imm << 16) >> 16 : value.imm & 0xffff);
+    return fits ? { of: value, select: SdwaSelect.Word0, signed } : undefined;
+  }
+  const field = vectorFieldOf(s, value);
+  return field?.signed === signed && field.select >= SdwaSelect.Word0 ? field : undefined;
+}
+
+/** gfx11 has no SDWA, but its 16-bit comparisons read either half. */
+function compareHalves(s: Selector, predicate: IntPredicate, a: Value, b: Value): Operand | undefined {
+  const signed = vectorFieldOf(s, a)?.signed;
+  if (signed === undefined) return undefined;
+  const first = halfOf(s, a, signed);
+  const second = halfOf(s, b, signed);
+  if (!first || !second) return undefined;
+  // Both orders agree on zero-extended halves.
+  const relation = signed || predicate < IntPredicate.Sgt ? predicate : predicate - IntPredicate.Sgt + IntPredicate.Ugt;
+  const highs = (first.select - SdwaSelect.Word0) | ((second.select - SdwaSelect.Word0) << 1);
+  const uses = [s.operand(first.of), isConstant(b) ? immediate(b.imm & 0xffff) : s.operand(second.of)];
+  return valu(s, INTEGER_COMPARES[0][relation], uses, highs * AluModifier.OpSel);
+}
+
+/** Gives the mask, which may be pinned to vcc. */
+export function compareOnVectorUnit(s: Selector, value: Value, inverted: boolean): Operand {
   const opcode = opcodeOf(value, inverted);
   const { op, args } = value;
-  const extracted = op === Op.ICmp ? withFields(s, opcode, args[0], args[1]) : undefined;
-  if (extracted) return extracted;
-  const sources = sourcesOf(s, value);
+  if (op === Op.ICmp) {
+    const extracted =
+      s.generation >= Generation.Gfx11
+        ? compareHalves(s, inverted ? invertIntPredicate(value.imm) : value.imm, args[0], args[1])
+        : withFields(s, opcode, args[0], args[1]);
+    if (extracted) return extracted;
+  }
+  const sources = sourcesOf(s, value, inverted);
   const { operands } = sources;
   const limit = operands[1];
   // Before gfx10 a literal forces the mask into vcc. A scalar register costs no more than the copy out of it.
@@ -106,13 +158,13 @@ export function narrowExec(s: Selector, condition: Value, wanted: boolean, depth
     narrowExec(s, condition.args[1], wanted, depth - 1);
     return;
   }
-  const isAbsorbed = isComparison(condition) && s.absorbs(condition, condition.op) && !s.isScalar(condition);
+  const isAbsorbed = canInvert(condition) && s.absorbs(condition, condition.op) && !s.isScalar(condition);
   const opcode = isAbsorbed && findOpcode(opcodeOf(condition, !wanted).name.replace('v_cmp', 'v_cmpx'));
   if (!opcode) {
     s.emit(wanted ? masks.and : masks.andNot, [masks.exec], [masks.exec, s.scalar(s.words(condition))]);
     return;
   }
-  const { operands, modifiers } = sourcesOf(s, condition);
+  const { operands, modifiers } = sourcesOf(s, condition, !wanted);
   valu(s, opcode, operands, modifiers);
   if (s.generation >= Generation.Gfx10) s.last.defs = [];
 }

@@ -12,9 +12,9 @@ import { Generation } from '../../target/processors.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import type { Operand } from '../isa/operand.ts';
 import { salu, valu } from './alu.ts';
-import { compareOnScalarUnit, compareOnVectorUnit, isComparison } from './compares.ts';
+import { compareOnScalarUnit, compareOnVectorUnit, isBetterInverted } from './compares.ts';
 import { FloatSources } from './float-sources.ts';
-import { ALL_ONES, isImmediate, isVector, ONE, type Rules, type Selector, ZERO } from './selector.ts';
+import { ALL_ONES, isImmediate, ONE, type Rules, type Selector, ZERO } from './selector.ts';
 
 /** The `x` of `not x`, for a condition or an i32. */
 export function negatedOperand(s: Selector, value: Value): Value | undefined {
@@ -48,22 +48,10 @@ export function selectConditionLogic(s: Selector, value: Value): void {
   if (s.isScalar(value)) s.scc = value;
 }
 
-/** Only a select whose second operand is a vector register has a short form, which gfx11 can issue in a pair. */
-function selectInLanes(s: Selector, condition: Value, uses: Operand[], modifiers: number): Operand {
-  const wantsInverse = s.generation >= Generation.Gfx11 && modifiers === 0 && isVector(uses[0]) && !isVector(uses[1]);
-  const inverts =
-    wantsInverse && isComparison(condition) && s.absorbs(condition, condition.op) && !s.isScalar(condition);
-  const mask = inverts ? compareOnVectorUnit(s, condition, true) : s.operand(condition);
-  return valu(s, OPCODES.v_cndmask_b32, inverts ? [uses[1], uses[0], mask] : [uses[0], uses[1], mask], modifiers);
-}
-
 function selectWord(s: Selector, value: Value, condition: Value, whenTrue: Operand, whenFalse: Operand): Operand {
-  if (s.isScalar(value)) {
-    setScc(s, condition);
-    return salu(s, OPCODES.s_cselect_b32, [whenTrue, whenFalse]);
-  }
-  if (value.type.bits <= 32) return selectInLanes(s, condition, [whenFalse, whenTrue], 0);
-  return valu(s, OPCODES.v_cndmask_b32, [whenFalse, whenTrue, s.operand(condition)]);
+  if (!s.isScalar(value)) return valu(s, OPCODES.v_cndmask_b32, [whenFalse, whenTrue, s.operand(condition)]);
+  setScc(s, condition);
+  return salu(s, OPCODES.s_cselect_b32, [whenTrue, whenFalse]);
 }
 
 function selectCondition(s: Selector, condition: Value, whenTrue: Value, whenFalse: Value): Operand {
@@ -82,16 +70,17 @@ const isSame = (a: Operand, b: Operand): boolean => a === b || (isImmediate(a) &
 function select(s: Selector, value: Value): void {
   const negated = negatedOperand(s, value.args[0]);
   const condition = negated ?? value.args[0];
-  const whenTrue = value.args[negated ? 2 : 1];
-  const whenFalse = value.args[negated ? 1 : 2];
+  const isExchanged = negated !== undefined || s.inverted.has(condition);
+  const whenTrue = value.args[isExchanged ? 2 : 1];
+  const whenFalse = value.args[isExchanged ? 1 : 2];
   if (value.type === I1) return s.define(value, selectCondition(s, condition, whenTrue, whenFalse));
   if (!s.isScalar(value) && (value.type === F32 || (value.type === F16 && s.generation >= Generation.Gfx11))) {
     const sources = new FloatSources(s).add(whenFalse).add(whenTrue);
-    if (value.type === F32 || sources.isPlain) {
-      return s.define(value, selectInLanes(s, condition, sources.operands, sources.modifiers));
-    }
     sources.operands.push(s.operand(condition));
-    return s.define(value, sources.emit(OPCODES.v_cndmask_b16));
+    return s.define(
+      value,
+      sources.emit(value.type === F32 || sources.isPlain ? OPCODES.v_cndmask_b32 : OPCODES.v_cndmask_b16),
+    );
   }
   const a = s.words(whenTrue);
   const b = s.words(whenFalse);
@@ -107,7 +96,11 @@ function extend(s: Selector, value: Value, set: Operand): void {
 }
 
 function compare(s: Selector, value: Value): void {
-  if (!s.isScalar(value)) return defineMask(s, value, compareOnVectorUnit(s, value));
+  if (!s.isScalar(value)) {
+    const inverts = isBetterInverted(s, value);
+    if (inverts) s.inverted.add(value);
+    return defineMask(s, value, compareOnVectorUnit(s, value, inverts));
+  }
   compareOnScalarUnit(s, value);
   s.define(value, maskFromScc(s));
   s.scc = value;

@@ -41,7 +41,7 @@ export function fieldOf(s: Selector, value: Value): Field | undefined {
   }
 }
 
-function vectorFieldOf(s: Selector, value: Value): Field | undefined {
+export function vectorFieldOf(s: Selector, value: Value): Field | undefined {
   const found = fieldOf(s, value);
   return found && isVector(s.operand(found.of)) ? found : undefined;
 }

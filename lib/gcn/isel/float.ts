@@ -15,6 +15,7 @@ import { immediate, type Operand, Register } from '../isa/operand.ts';
 import { emitValu, inScalar, inVector, isLiteral, movesNeeded, salu, valu } from './alu.ts';
 import { fieldOf, withFields } from './fields.ts';
 import { FloatSources } from './float-sources.ts';
+import { mixedMultiplyAdd } from './mixed.ts';
 import { isImmediate, isVector, type Rule, type Rules, type Selector } from './selector.ts';
 
 const O = OPCODES;
@@ -66,6 +67,8 @@ function mad(s: Selector, value: Value, sources: FloatSources): void {
 
 function addOrSubtract(s: Selector, value: Value): void {
   const { op, type, args } = value;
+  const mixed = mixedMultiplyAdd(s, value);
+  if (mixed) return s.define(value, mixed);
   const subtracts = op === Op.FSub;
   const sources = new FloatSources(s);
   if (canFuseExactly(s, value)) {
@@ -81,6 +84,38 @@ function addOrSubtract(s: Selector, value: Value): void {
   finish(s, value, memberFor(hasSubtract ? SUBTRACT : ADD, type), sources);
 }
 
+/** A double is scaled by a power of two faster than it is multiplied, where the exponent needs no register. */
+function multiply(s: Selector, value: Value): void {
+  const { type, args } = value;
+  const { imm, aux } = args[1];
+  const exponent = ((aux >> 20) & 0x7ff) - 1023;
+  const isPower = type === F64 && isConstant(args[1]) && (imm | (aux << 12)) === 0 && Math.abs(exponent) < 1023;
+  if (isPower && (s.generation >= Generation.Gfx10 || !isLiteral(s, immediate(exponent)))) {
+    const sources = new FloatSources(s).add(args[0], aux < 0);
+    sources.operands.push(immediate(exponent));
+    return finish(s, value, O.v_ldexp_f64, sources);
+  }
+  s.define(value, mixedMultiplyAdd(s, value) ?? sourcesOf(s, args).emit(memberFor(MULTIPLY, type)));
+}
+
+function fusedMultiplyAdd(s: Selector, value: Value): void {
+  const mixed = mixedMultiplyAdd(s, value);
+  if (mixed) return s.define(value, mixed);
+  const sources = sourcesOf(s, value.args);
+  const { operands } = sources;
+  // Of two literals the addend stays one, which v_fmaak has room for.
+  if (
+    value.type === F32 &&
+    s.generation >= Generation.Gfx10 &&
+    isLiteral(s, operands[1]) &&
+    isLiteral(s, operands[2])
+  ) {
+    operands[1] = s.scalarWord(operands[1]);
+  }
+  finish(s, value, memberFor(FUSED, value.type), sources);
+}
+
+const FUSED = [O.v_fma_f16, O.v_fma_f32, O.v_fma_f64, O.v_pk_fma_f16];
 const ADD = [O.v_add_f16, O.v_add_f32, O.v_add_f64, O.v_pk_add_f16];
 const SUBTRACT = [O.v_sub_f16, O.v_sub_f32];
 const MULTIPLY = [O.v_mul_f16, O.v_mul_f32, O.v_mul_f64, O.v_pk_mul_f16];
@@ -230,8 +265,8 @@ const _ = undefined;
 export const FLOAT_RULES: Rules = {
   [Op.FAdd]:         addOrSubtract,
   [Op.FSub]:         addOrSubtract,
-  [Op.FMul]:         simple(...MULTIPLY),
-  [Op.Fma]:          simple(O.v_fma_f16, O.v_fma_f32, O.v_fma_f64, O.v_pk_fma_f16),
+  [Op.FMul]:         multiply,
+  [Op.Fma]:          fusedMultiplyAdd,
   [Op.FMad]:         (s, value) => value.type === F32 ? mad(s, value, sourcesOf(s, value.args)) : simple(O.v_mad_f16)(s, value),
   [Op.FMulLegacy]:   simple(_, O.v_mul_legacy_f32),
   [Op.FNeg]:         signOperation(O.s_xor_b32, O.v_xor_b32, false),

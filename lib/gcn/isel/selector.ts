@@ -65,15 +65,18 @@ export class Selector {
   displacement: { block: MachineBlock; from: Words; distance: number; to: Words } | undefined = undefined;
   /** Each load of a byte or half, and the opcode that would extend its sign instead. */
   readonly narrowLoads = new Map<Value, { instruction: Instruction; signed: Opcode }>();
+  /** Conditions whose mask is kept inverted. Only selects use them. */
+  readonly inverted = new Set<Value>();
   /** The second results, for `Op.Flag`. */
   readonly flags = new Map<Value, Operand>();
 
+  private readonly escapes: Uint8Array;
   private readonly locations: (Words | undefined)[];
   /** For values that escape a divergent loop: vector copies, which keep each lane's last value. */
   private readonly escaped = new Map<Value, Words>();
   /** One table for each place in a tuple, since a temp can fill only one. */
-  private readonly scalarConstants = [0, 1, 2, 3].map(() => new Map<number, Copy>());
-  private readonly vectorConstants = [0, 1, 2, 3].map(() => new Map<number, Copy>());
+  private readonly scalarConstants: Map<number, Copy>[] = [];
+  private readonly vectorConstants: Map<number, Copy>[] = [];
   private readonly vectorCopies = new Map<number, Copy>();
   private emitted = 0;
 
@@ -85,6 +88,7 @@ export class Selector {
   ) {
     this.machine = new MachineFunction(func.global);
     this.generation = target.generation;
+    this.escapes = uniformity.escapes;
     this.masks = masksFor(target);
     this.source = func.blocks[0];
     this.block = this.machine.addBlock();
@@ -107,8 +111,8 @@ export class Selector {
 
   fresh(bank: Bank, size = 1): Operand {
     if (size === 1) return this.machine.temp(bank);
-    const parts: Operand[] = [];
-    for (let i = 0; i < size; i++) parts.push(this.machine.temp(bank));
+    const parts = new Array<Operand>(size);
+    for (let i = 0; i < size; i++) parts[i] = this.machine.temp(bank);
     return tuple(parts);
   }
 
@@ -134,7 +138,7 @@ export class Selector {
 
   words(value: Value): Words {
     if (value.id < 0) return this.constantWords(value);
-    if (this.uniformity.escapes[value.id] && this.uniformity.hasEscaped(value, this.source)) {
+    if (this.escapes[value.id] && this.uniformity.hasEscaped(value, this.source)) {
       const kept = this.escaped.get(value);
       if (kept) return value.type === I1 ? this.lanesToMask(kept[0]).parts : kept;
     }
@@ -153,7 +157,10 @@ export class Selector {
   operand(value: Value): Operand {
     if (value.op === Op.Constant && value.type !== I1 && value.type.bits <= 32) return immediate(value.imm);
     const words = this.words(value);
-    return words.length === 1 ? words[0] : this.pair(words[0], words[1]);
+    if (words.length === 1) return words[0];
+    const isInOneBank =
+      words[0].kind === OperandKind.Temp && words[1].kind === OperandKind.Temp && words[0].bank === words[1].bank;
+    return isInOneBank ? tuple(words) : this.pair(words[0], words[1]);
   }
 
   pair(low: Operand, high: Operand): Operand {
@@ -163,17 +170,17 @@ export class Selector {
 
   /** The words in consecutive vector registers. */
   vector(words: Words, pinnedTo = -1): Operand {
-    const parts: Operand[] = [];
-    for (let i = 0; i < words.length; i++) parts.push(this.vectorWord(words[i], i));
+    const parts = words.slice();
+    for (let i = 0; i < parts.length; i++) if (parts[i].bank !== Bank.Vector) parts[i] = this.vectorWord(parts[i], i);
     return tuple(parts, pinnedTo);
   }
 
   /** The words in consecutive scalar registers. Those in vector registers must be uniform. */
   scalar(words: Words, pinnedTo = -1): Operand {
-    const parts: Operand[] = [];
+    const parts = words.slice();
     for (let i = 0; i < words.length; i++) {
       const part = this.scalarWord(words[i]);
-      parts.push(isImmediate(words[i]) && parts.includes(part) ? this.scalarWord(words[i], i) : part);
+      parts[i] = isImmediate(words[i]) && parts.includes(part) ? this.scalarWord(words[i], i) : part;
     }
     return tuple(parts, pinnedTo);
   }
@@ -181,7 +188,7 @@ export class Selector {
   vectorWord(word: Operand, place = 0): Operand {
     if (isVector(word)) return word;
     if (word === UNDEFINED) return this.undefinedTemp(Bank.Vector);
-    const copies = isImmediate(word) ? this.vectorConstants[place & 3] : this.vectorCopies;
+    const copies = isImmediate(word) ? (this.vectorConstants[place & 3] ??= new Map()) : this.vectorCopies;
     const key = isImmediate(word) ? word.low : word.id;
     return this.sharedCopy(copies, key) ?? this.share(copies, key, this.copyToVector(word));
   }
@@ -190,7 +197,7 @@ export class Selector {
     if (isVector(word)) return this.move(OPCODES.v_readfirstlane_b32, Bank.Scalar, word);
     if (!isImmediate(word)) return word;
     if (word === UNDEFINED) return this.undefinedTemp(Bank.Scalar);
-    const copies = this.scalarConstants[place & 3];
+    const copies = (this.scalarConstants[place & 3] ??= new Map());
     return this.sharedCopy(copies, word.low) ?? this.share(copies, word.low, this.copyToScalar(word));
   }
 

@@ -15,12 +15,15 @@ interface Magic {
   readonly shift: number;
 }
 
-/** The smallest that serves numerators up to `largest`, with a shift of at least `leastShift`. */
-function findMagic(divisor: bigint, largest: bigint, leastShift: number): Magic {
+/**
+ * The smallest that serves numerators up to `largest`, with a shift of at least `leastShift`. The largest magnitude of a
+ * signed one is negative, and rounds the other way, so its product may reach 2^p.
+ */
+function findMagic(divisor: bigint, largest: bigint, leastShift: number, signed = false): Magic {
   for (let shift = leastShift; ; shift++) {
     const power = 1n << BigInt(shift);
     const multiplier = (power + divisor - 1n) / divisor;
-    if ((multiplier * divisor - power) * largest < power) return { multiplier, shift };
+    if ((multiplier * divisor - power) * largest < power + (signed ? 1n : 0n)) return { multiplier, shift };
   }
 }
 
@@ -70,7 +73,7 @@ function signedQuotient(b: LegalBuilder, n: Value, d: Value, flags: number): Val
   const power = exactLog2(d);
   if (power === 0 || (power > 0 && flags & Flag.Exact)) return b.ashr(n, power);
   if (power > 0) return b.ashr(b.add(n, b.lshr(power === 1 ? n : signOf(b, n), bits - power)), power);
-  const { multiplier, shift } = findMagic(unsignedOf(d), 1n << BigInt(bits - b.known.signBits(n)), bits);
+  const { multiplier, shift } = findMagic(unsignedOf(d), 1n << BigInt(bits - b.known.signBits(n)), bits, true);
   const factor = bigConstant(type, multiplier);
   const high = b.binary(Op.MulHiS, n, factor);
   return b.add(b.ashr(signedOf(factor) < 0n ? b.add(high, n) : high, shift - bits), b.lshr(n, bits - 1));

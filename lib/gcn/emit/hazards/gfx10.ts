@@ -124,7 +124,7 @@ export class Gfx10Hazards extends HazardBreaker {
     if (!isValu(opcode)) {
       const readsImplicitly = opcode.format >= Format.Ds || opcode.traits & (Trait.WritesExec | Trait.Branch);
       if (readsImplicitly || opcode === PSEUDO.p_asm || names(uses, Register.Exec, 2)) this.flags |= EXEC_READ;
-    } else if (this.flags & EXEC_READ && defs.some(isScalarRegister)) {
+    } else if (this.flags & EXEC_READ && (defs.some(isScalarRegister) || writesExec(instruction))) {
       if (writesExec(instruction)) this.output.push(control(s_waitcnt_depctr, Depctr.None & ~Depctr.SaSdst));
       this.flags &= ~EXEC_READ;
     }

@@ -1,5 +1,5 @@
 import { floatValue, isInteger } from '../../../ir/constants.ts';
-import { Flag } from '../../../ir/flags.ts';
+import { Flag, FloatPredicate } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
 import { F16, F32, TypeKind } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
@@ -122,7 +122,29 @@ function foldRounding(_: LegalBuilder, { args }: Value): Value | undefined {
   return isWhole ? args[0] : undefined;
 }
 
+/** Whether it is `exp2Float`'s result, whose care for denormal floats is lost on a half. */
+function isRescaledPower({ op, args }: Value): boolean {
+  if (op !== Op.Select || args[2].op !== Op.NativeExp2 || args[1].op !== Op.FMul) return false;
+  const isTiny = args[0];
+  const exponent = args[2].args[0];
+  return (
+    isTiny.op === Op.FCmp &&
+    isTiny.imm === FloatPredicate.Olt &&
+    numberOf(isTiny.args[1]) === -126 &&
+    exponent.op === Op.Select &&
+    exponent.args[0] === isTiny &&
+    exponent.args[2] === isTiny.args[0] &&
+    exponent.args[1].op === Op.FAdd &&
+    exponent.args[1].args[0] === isTiny.args[0] &&
+    numberOf(exponent.args[1].args[1]) === 64 &&
+    args[1].args[0] === args[2] &&
+    numberOf(args[1].args[1]) === 2 ** -64
+  );
+}
+
 function foldNarrowing(b: LegalBuilder, { type, args }: Value): Value | undefined {
+  if (type === F16 && isRescaledPower(args[0]))
+    return b.convert(Op.FpTrunc, b.unary(Op.NativeExp2, args[0].args[0].args[0]), F16);
   const source = args[0].op === Op.FpExt ? args[0].args[0] : undefined;
   return source?.type === type && b.keepsDenormals(type) && isNeverSignalling(source) ? source : undefined;
 }

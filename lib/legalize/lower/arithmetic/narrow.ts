@@ -2,9 +2,11 @@
 import { lowMask } from '../../../analysis/known-bits.ts';
 import { constant, int32 } from '../../../ir/constants.ts';
 import { Op } from '../../../ir/ops.ts';
-import { I32, type Type } from '../../../ir/types.ts';
+import { I32, type Type, V2I16 } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
+import { Generation } from '../../../target/processors.ts';
 import type { LegalBuilder } from '../../builder/index.ts';
+import { looksUniform } from '../../optimize/estimates.ts';
 import { signExtended, zeroExtended } from '../values/bits.ts';
 
 /** A shift reads 5 bits of its amount, or 6 for an i64. */
@@ -46,10 +48,29 @@ function saturateSigned(b: LegalBuilder, op: Op, bits: number, x: Value, y: Valu
   return b.binary(Op.SMax, b.binary(Op.SMin, exact, largest), b.not(largest));
 }
 
+/** A packed instruction ignores the bits above 16, so it saves extending them, where SDWA would not do that anyway. */
+function inLowHalves(b: LegalBuilder, op: Op, x: Value, y: Value): Value | undefined {
+  if (!b.has(op, V2I16)) return undefined;
+  if (op !== Op.SAddSat && op !== Op.SSubSat && op !== Op.UAddSat && op !== Op.USubSat) {
+    const isShift = op === Op.LShr || op === Op.AShr;
+    if (b.target.generation < Generation.Gfx11 || y.id < 0 || !(isShift || (op >= Op.SMin && op <= Op.UMax)))
+      return undefined;
+    const isSigned = op === Op.AShr || op === Op.SMin || op === Op.SMax;
+    const isExtended = (value: Value): boolean =>
+      isSigned ? b.known.fitsSigned(value, 16) : b.known.fitsUnsigned(value, 16);
+    if (isExtended(x) || (!isShift && isExtended(y))) return undefined;
+  }
+  if (looksUniform(x) && looksUniform(y)) return undefined;
+  const packed = (half: Value): Value => b.bitcast(half.id < 0 ? b.binary(Op.PackHalves, half, half) : half, V2I16);
+  return b.bitcast(b.binary(op, packed(x), packed(y)), I32);
+}
+
 /** `operands` are in their containers. Gives nothing for an operation that is not an integer one. */
 export function narrowOperation(b: LegalBuilder, op: Op, bits: number, operands: readonly Value[]): Value | undefined {
   const x = operands[0];
   const y = operands[operands.length > 1 ? 1 : 0];
+  const native = bits === 16 ? inLowHalves(b, op, x, y) : undefined;
+  if (native) return native;
   const spare = x.type.bits - bits;
   switch (op) {
     case Op.Add:

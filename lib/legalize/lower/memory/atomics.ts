@@ -9,7 +9,7 @@ import {
   packAccess,
   scopeOf,
 } from '../../../ir/access.ts';
-import { undef } from '../../../ir/constants.ts';
+import { isInteger, undef } from '../../../ir/constants.ts';
 import { Flag, IntPredicate } from '../../../ir/flags.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, F32, F64, I32, I64, type Type } from '../../../ir/types.ts';
@@ -159,6 +159,14 @@ function scalarToUpdate(cx: Lowering, type: Type): Type {
   return scalar.bits > 64 ? cx.refuse(`an atomic update of ${type.text}`) : scalar;
 }
 
+/** Adding zero is how OpenCL 1 spells an atomic load. With no release to make, it need not write. */
+function changesNothing(access: Value, operand: Value): boolean {
+  const operation = atomicOperationOf(access);
+  if (operation !== Add && operation !== Sub && operation !== Or && operation !== Xor) return false;
+  const isRelaxed = orderingOf(access) === Ordering.Monotonic && !(access.flags & Flag.Volatile);
+  return isRelaxed && access.type.count === 0 && isInteger(operand, 0);
+}
+
 export function lowerAtomicRmw(cx: Lowering, access: Value): Parts {
   const { b } = cx;
   const { type } = access;
@@ -175,6 +183,7 @@ export function lowerAtomicRmw(cx: Lowering, access: Value): Parts {
 
   function atomically(place: Place): Parts {
     const cell = new Cell(cx, place, type);
+    if (changesNothing(access, operand[0])) return cell.read(cell.peek(access));
     if (operation === Xchg && cell.isWhole)
       return cell.read(cell.apply(Op.AtomicRmw, [cell.pack(operand)], access.aux));
     if (type.count === 0 && isInstruction(cx, operation, scalar, place.space)) {

@@ -43,8 +43,14 @@ export function lowerSelect(cx: Lowering, { type, args }: Value): Parts {
 const indexOf = (cx: Lowering, index: Value): Value =>
   index.op === Op.Constant ? index : resize(cx.b, cx.parts(index), index.type.bits, 32, false)[0];
 
+/** A chain of selects needs no more comparisons than a tree up to here, and shares them with insertions. */
+const MAX_CHAIN = 4;
+
 /** A tree of selects on the bits of `index`: as many as a chain needs, but with far fewer comparisons. */
 function choose(b: LegalBuilder, choices: Parts, index: Value, firstBit: number): Value {
+  if (firstBit === 0 && choices.length <= MAX_CHAIN) {
+    return choices.reduce((chosen, choice, i) => b.select(b.eq(index, i), choice, chosen));
+  }
   let level = choices;
   for (let bit = firstBit; level.length > 1; bit++) {
     const isOdd = level.length === 2 ? b.ult((1 << bit) - 1, index) : b.ne(b.and(index, 1 << bit), 0);
@@ -71,7 +77,11 @@ export function lowerExtractElement(cx: Lowering, { type, args }: Value): Parts 
     return first < parts.length ? parts.slice(first, first + stride) : partTypesOf(cx, type).map(undef);
   }
   if (hasSmallElements(vector) && isHeldInWords(args[0])) {
-    const word = choose(b, toWords(cx, parts, vector), index, indexBitsInWord(vector));
+    const words = toWords(cx, parts, vector);
+    if (words.length === 2 && !b.target.isR600) {
+      return fromWords(cx, [b.low(b.lshr(b.join(words[0], words[1]), shiftInWord(b, index, vector)))], type);
+    }
+    const word = choose(b, words, index, indexBitsInWord(vector));
     return fromWords(cx, [b.lshr(word, b.and(shiftInWord(b, index, vector), 31))], type);
   }
   return parts.slice(0, stride).map((_, part) => {

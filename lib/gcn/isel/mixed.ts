@@ -1,0 +1,42 @@
+// v_fma_mix_f32 widens the halves among its operands by itself. It also serves as a sum or a product, exactly.
+
+import { float } from '../../ir/constants.ts';
+import { Op } from '../../ir/ops.ts';
+import { F32 } from '../../ir/types.ts';
+import type { Value } from '../../ir/values.ts';
+import { Generation } from '../../target/processors.ts';
+import { AluModifier } from '../isa/instruction.ts';
+import { OPCODES } from '../isa/opcodes.ts';
+import type { Operand } from '../isa/operand.ts';
+import { isLiteral, valu } from './alu.ts';
+import { registerWithHighHalf } from './float-sources.ts';
+import { isImmediate, isVector, type Selector } from './selector.ts';
+
+function absorbsWidening(s: Selector, term: Value): boolean {
+  const widening = s.absorbs(term, Op.FNeg) ? term.args[0] : term;
+  return s.absorbs(widening, Op.FpExt) && isVector(s.operand(widening.args[0]));
+}
+
+/** Assemblers read a constant here as a half, so only those that are spelled alike in both widths stay constants. */
+const asFloatSource = (s: Selector, operand: Operand): Operand =>
+  isImmediate(operand) && (isLiteral(s, operand) || operand.low << 9 !== 0) ? s.scalarWord(operand) : operand;
+
+/** For a sum, difference, product or fma. Gives nothing unless a conversion is saved. gfx9's flushes denormal halves. */
+export function mixedMultiplyAdd(s: Selector, { op, type, args }: Value): Operand | undefined {
+  if (type !== F32 || s.generation < Generation.Gfx10) return undefined;
+  const x = args[0];
+  const y = args[1];
+  if (!absorbsWidening(s, x) && !absorbsWidening(s, y) && !(op === Op.Fma && absorbsWidening(s, args[2])))
+    return undefined;
+  const terms = op === Op.Fma ? args : op === Op.FMul ? [x, y, float(F32, 0)] : [x, float(F32, 1), y];
+  let modifiers = op === Op.FMul || op === Op.FSub ? AluModifier.Neg << 2 : 0;
+  const uses = terms.map((term, index) => {
+    for (; s.sees(term, Op.FNeg); term = term.args[0]) modifiers ^= AluModifier.Neg << index;
+    for (; s.sees(term, Op.FAbs); term = term.args[0]) modifiers |= AluModifier.Abs << index;
+    if (!s.sees(term, Op.FpExt) || !isVector(s.operand(term.args[0]))) return asFloatSource(s, s.operand(term));
+    const whole = registerWithHighHalf(s, term.args[0]);
+    modifiers |= (AluModifier.OpSelHi | (whole ? AluModifier.OpSel : 0)) << index;
+    return whole ?? s.operand(term.args[0]);
+  });
+  return valu(s, OPCODES.v_fma_mix_f32, uses, modifiers);
+}
