@@ -4,6 +4,8 @@ import { isConstant } from '../../ir/constants.ts';
 import { Op } from '../../ir/ops.ts';
 import type { Value } from '../../ir/values.ts';
 import { Generation } from '../../target/processors.ts';
+import { unsupported } from '../../stream/diagnostic.ts';
+import { printDppControl } from '../isa/immediates.ts';
 import { AluModifier, dppControl, Form } from '../isa/instruction.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import { isAvailable, OPCODES } from '../isa/opcodes.ts';
@@ -67,6 +69,8 @@ function permute(opcode: Opcode): Rule {
 
 function updateDpp(s: Selector, value: Value): void {
   const [control, rows, banks, bound] = value.args.slice(2).map((arg) => arg.imm);
+  if (!printDppControl(control, s.generation))
+    throw unsupported(value.at, `the DPP control 0x${control.toString(16)}`, s.target.name);
   const uses = [vectorArgument(s, value, 1), vectorArgument(s, value, 0)];
   produce(s, value, PSEUDO.p_move_dpp, uses).immediate = dppControl(control, rows, banks, bound !== 0);
 }
