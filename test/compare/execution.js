@@ -35,7 +35,7 @@ async function judge(corpus, { source, reference, engine }, global) {
     }
     if (kind !== 'same') return { wrong: `${kind}: ${text}` };
   }
-  return { idle };
+  return { idle: idle && `changes no buffer${fault ? `; other launches: ${fault}` : ''}` };
 }
 
 async function* verdicts(corpus, path, mcpu) {
@@ -69,7 +69,7 @@ async function runCorpus(title, corpus) {
         totals.kernels++;
         totals[wrong ? 'wrong' : 'same'] += Number(!skipped);
         totals.idle += Number(Boolean(idle));
-        if (idle && flags.verbose) console.log(`${basename(path)} ${mcpu} ${name}: changes no buffer`);
+        if (idle && flags.verbose) console.log(`${basename(path)} ${mcpu} ${name}: ${idle}`);
         if (skipped) reasons.set(reasonOf(skipped), (reasons.get(reasonOf(skipped)) ?? 0) + 1);
         if (!quiet && (wrong || (skipped && (corpus.mustWork || flags.verbose))))
           console.log(`${basename(path)} ${mcpu} ${name}: ${wrong ?? `not run: ${skipped}`}`);

@@ -167,7 +167,7 @@ export const MEMORY_OPERATIONS = [
   [1,   'memory',  blockOperation],
   [8,   'allocas', variableAccess],
   [3,   'atomics', atomic],
-  [0.5, 'atomics', (w) => (w.has('floats') ? floatAtomic(w) : undefined)],
+  [0.5, 'atomics', (w) => (w.has('floats') && !w.has('flush') ? floatAtomic(w) : undefined)],
   [1,   'atomics', sharedAtomic],
   [0.3, 'atomics', (w) => w.do(`fence ${w.random.pick(['seq_cst', 'syncscope("workgroup") release', 'syncscope("agent") acquire'])}`)],
 ];

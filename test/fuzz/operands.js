@@ -2,8 +2,9 @@
 // interpreter's results come from BigInt and from JavaScript's own floats.
 // Usage: node test/support/bundled.js test/fuzz/operands.js [--count N] [--mcpu A,B] [--only TEXT]
 import { parseLaunch } from '../../lib/run/launch/launch.ts';
+import { Interpreter } from '../../lib/run/interpreter/index.ts';
 import { tallyOutputs } from '../../lib/run/difference.ts';
-import { referenceOf, sourceOf } from '../../pipelines/run-ir.ts';
+import { sourceOf } from '../../pipelines/run-ir.ts';
 import { corpusFlags } from '../support/corpus.js';
 import { engineAt, GENERATIONS } from '../support/run.js';
 import { Random } from './random.js';
@@ -67,7 +68,7 @@ async function faultOf(op, from, to) {
   const ir = kernelOf(op, from, to);
   const processors = flags.mcpu.split(',');
   const engines = await Promise.all(processors.map((mcpu) => engineAt('machine', ir, { mcpu })));
-  const reference = referenceOf(sourceOf(ir, { mcpu: processors[0] }));
+  const reference = new Interpreter(sourceOf(ir, { mcpu: processors[0] }));
   const random = new Random(1);
   const args = [
     { type: `u${bitsOf(to)}`, length: BATCH },

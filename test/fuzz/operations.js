@@ -150,7 +150,7 @@ function vectorOperation(w) {
     words(isFloat(type) ? 'fadd fmul fminimum fmaximum' : 'add mul and or xor smin smax umin umax'),
   );
   const start = name === 'fadd' || name === 'fmul' ? [w.valueOrConstant(element)] : [];
-  return w.intrinsic(`vector.reduce.${name}`, [type], element, [...start, vector]);
+  return w.intrinsic(`vector.reduce.${name}`, [type], element, [...start, isFloat(type) ? flushed(w, vector) : vector]);
 }
 
 function aggregate(w) {
@@ -174,15 +174,20 @@ function modified(w, value) {
 
 const floats = (w, count, fits = isFloat) => operands(w, w.type(fits), count).map((value) => modified(w, value));
 
+/** A minimum or maximum may or may not flush its operands. */
+const flushed = (w, value) => (w.has('flush') ? call(w, 'canonicalize', [value]) : value);
+
 function floatIntrinsic(w) {
   const [name, count] = w.random.weighted([
     [5, [w.random.pick(words('floor ceil trunc rint round roundeven canonicalize fabs sqrt')), 1]],
     [4, [w.random.pick(words('minnum maxnum minnum maxnum minimum maximum minimumnum maximumnum')), 2]],
     [3, ['fma', 3]],
   ]);
-  const result = call(w, name, floats(w, count));
-  // A minimum or maximum may pass a denormal through.
-  return count === 2 && w.has('flush') ? call(w, 'canonicalize', [result]) : result;
+  return call(
+    w,
+    name,
+    floats(w, count).map((value) => (count === 2 ? flushed(w, value) : value)),
+  );
 }
 
 function floatParts(w) {

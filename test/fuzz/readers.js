@@ -1,73 +1,133 @@
-// Damages IR text and streams at random. Each input must give a result or a located error.
-// Usage: node test/support/bundled.js test/fuzz/readers-main.js [COUNT] [SEED]
+// Damages each kind of input at random. Every one must give a result or an error that says where.
+// What a reader accepts is also used: IR and streams are compiled, objects are written and run.
 import { readFileSync } from 'node:fs';
-import { CompileError, fromJsonLines, parse, toJsonLines } from '../../pipelines/index.ts';
-import { collect, linesOf } from '../support/streams.js';
+import { filecheck } from '../../lib/filecheck/index.ts';
+import { assemble, disassemble } from '../../lib/gcn/asm/index.ts';
+import { readElf } from '../../lib/object/elf-reader.ts';
+import { writeRelocatable, writeShared } from '../../lib/object/elf-writer.ts';
+import { splitLaunches } from '../../lib/run/launch/document.ts';
+import { InputError } from '../../lib/stream/diagnostic.ts';
+import { gather } from '../../pipelines/compile.ts';
+import { allocate, compile, emit, fromJsonLines, legalize, load, parse, select } from '../../pipelines/index.ts';
+import { linesOf } from '../support/streams.js';
+import { damagedBytes, damagedJsonLines, damagedText } from './damage.js';
 import { Random } from './random.js';
 
-const SAMPLES = ['test/ir/language.ll', 'cmds/build/warm-up.ll'].map((path) => readFileSync(path, 'utf8'));
-const ODD_TOKENS = [
-  '0',
-  '-1',
-  '99999999999999999999',
-  'i0',
-  '""',
-  '{',
-  '}',
-  '(',
-  ')',
-  '[',
-  '<',
-  '"',
-  '!',
-  '%',
-  '@',
-  '#',
-  '\0',
-  'é',
-];
-const ODD_JSON = [null, true, -1, 0, 1.5, 2 ** 40, '', '%', 'void', 'i32 0', [], {}, [[]], undefined];
+const RUN_OPTIONS = { stepLimit: 500, readFile: () => new Uint8Array(8) };
+/** What the engine says of a fault in our code, should that be passed off as the input's. */
+const ENGINE_MESSAGE =
+  /Cannot (read|set|convert|destructure)|is not (a function|iterable)|Maximum call stack|Invalid (array|typed|string)/;
 
-function damagedText(text, random) {
-  const tokens = text.match(/[-\w%@!#.$]+|\s+|./gs);
-  for (let edits = random.between(1, 2); edits > 0; edits--) {
-    const at = random.below(tokens.length);
-    if (random.chance(0.05)) tokens.length = at + 1;
-    tokens[at] = random.pick(['', random.pick(tokens), random.pick(tokens), random.pick(ODD_TOKENS)]);
-  }
-  return tokens.join('');
+export const seedText = (name) => readFileSync(`test/fuzz/seeds/${name}`, 'utf8');
+const KERNEL = seedText('kernel.ll');
+const VALUES = seedText('values.ll');
+const LAUNCHES = seedText('launches.jsonl').trimEnd().split('\n');
+
+const codeOf = async (mcpu, filetype) => (await compile(KERNEL, { mcpu, filetype })).output;
+const streamOf = async (text, ...stages) => (await linesOf(parse(text).pipe(...stages))).join('');
+
+function answer(runner, launch) {
+  const { error } = runner(launch);
+  if (error !== undefined && ENGINE_MESSAGE.test(error)) throw new Error(error);
+  return error === undefined;
 }
 
-function damagedStream(lines, random) {
-  const index = random.below(lines.length);
-  if (random.chance(0.15)) return lines.with(index, damagedText(lines[index], random));
-  const record = JSON.parse(lines[index]);
-  const placesIn = (json) =>
-    Object.keys(json).flatMap((key) => [
-      [json, key],
-      ...(json[key] && typeof json[key] === 'object' ? placesIn(json[key]) : []),
-    ]);
-  const places = placesIn(record);
-  const [owner, key] = random.pick(places);
-  const [donor, donorKey] = random.pick(random.chance(0.7) ? places.filter((place) => place[1] === key) : places);
-  owner[key] = random.chance(0.6) ? structuredClone(donor[donorKey]) : random.pick(ODD_JSON);
-  return lines.with(index, JSON.stringify(record));
-}
+/** Each gives its samples and how to damage and read one. `read` says whether the input was accepted, or throws. */
+export const READERS = {
+  async ir() {
+    const language = readFileSync('test/ir/language.ll', 'utf8');
+    return {
+      samples: [KERNEL, KERNEL, VALUES, VALUES, language],
+      damage: damagedText,
+      // Most of the language sample is not meant for a GPU.
+      read: (text, sample) =>
+        sample === language ? linesOf(parse(text)) : compile(text, { mcpu: text.length % 2 ? 'tonga' : 'gfx1100' }),
+    };
+  },
 
-/** Gives the inputs that were mishandled. What is accepted must also be written. */
-export async function fuzzReaders(count, seed) {
-  const random = new Random(seed);
-  const streams = await Promise.all(SAMPLES.map((text) => linesOf(parse(text))));
+  async stream() {
+    const stages = [[], [legalize({ mcpu: 'tonga' })], [select({ mcpu: 'gfx900' })], [allocate({ mcpu: 'gfx1100' })]];
+    return {
+      samples: await Promise.all([KERNEL, VALUES].flatMap((text) => stages.map((stage) => streamOf(text, ...stage)))),
+      damage: damagedJsonLines,
+      read: (text) => gather(fromJsonLines(text.split('\n')).pipe(emit({ filetype: text.length % 2 ? 'asm' : 'obj' }))),
+    };
+  },
+
+  async assembly() {
+    const directives = seedText('directives.s');
+    return {
+      samples: [directives, directives, await codeOf('tonga'), await codeOf('gfx1030')],
+      damage: damagedText,
+      read: (text) => (text.length % 2 ? writeRelocatable : writeShared)(assemble(text)),
+      // Linking, and a missing target, are faults of the whole file.
+      mayLackLine: true,
+    };
+  },
+
+  async elf() {
+    const launch = JSON.parse(LAUNCHES[0]);
+    return {
+      samples: [await codeOf('tonga', 'obj'), await codeOf('gfx1100', 'hsaco')],
+      damage: damagedBytes,
+      async read(bytes) {
+        const object = readElf(bytes);
+        disassemble(object);
+        writeShared(object);
+        return answer(await load(bytes, RUN_OPTIONS), launch);
+      },
+      mayLackLine: true,
+    };
+  },
+
+  async checks() {
+    const assembly = await codeOf('gfx900');
+    const input = assembly.slice(0, assembly.indexOf('.amdhsa_kernel'));
+    return {
+      samples: [seedText('checks.txt')],
+      damage: damagedText,
+      read(text) {
+        const { passed, diagnostics } = filecheck(text, input);
+        if (!passed && !diagnostics.some(({ severity }) => severity === 'error'))
+          throw new Error('a failure without an error');
+        return passed;
+      },
+    };
+  },
+
+  async launch() {
+    const runners = [await load(KERNEL, RUN_OPTIONS), await load(await codeOf('gfx1100', 'hsaco'), RUN_OPTIONS)];
+    // A valid launch of billions of work-items is slow by right.
+    const isSmall = (launch) =>
+      !Array.isArray(launch?.grid) || !launch.grid.some((size) => size > 300 && size < 2 ** 32);
+    return {
+      samples: [LAUNCHES[0], ...LAUNCHES],
+      damage: damagedJsonLines,
+      read: (text) =>
+        splitLaunches(text)
+          .filter(isSmall)
+          .every((launch) => answer(runners[text.length % 2], launch)),
+    };
+  },
+};
+
+/** Input number `seed + i` is the same in every run. Gives the count of inputs accepted, and those that were mishandled. */
+export async function fuzzReader(name, count, seed, onInput = () => {}) {
+  const { samples, damage, read, mayLackLine } = await READERS[name]();
   const failures = [];
-  for (let i = 0; i < 2 * count; i++) {
-    const input = i < count ? damagedText(random.pick(SAMPLES), random) : damagedStream(random.pick(streams), random);
+  let accepted = 0;
+  for (let number = seed; number < seed + count; number++) {
+    onInput(number);
+    const random = new Random(number);
+    const sample = random.pick(samples);
+    const input = damage(sample, random);
     try {
-      await collect((i < count ? parse(input) : fromJsonLines(input)).pipe(toJsonLines()));
+      if (await read(input, sample)) accepted++;
     } catch (error) {
-      const isLocated =
-        error instanceof CompileError && error.line > 0 && !/Cannot read|is not a function/.test(error.message);
-      if (!isLocated) failures.push({ input, error });
+      const isExplained =
+        error instanceof InputError && (mayLackLine || error.line > 0) && !ENGINE_MESSAGE.test(error.message);
+      if (!isExplained) failures.push({ number, input, error });
     }
   }
-  return failures;
+  return { accepted, failures };
 }

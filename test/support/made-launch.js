@@ -142,5 +142,5 @@ export function findLaunches(source, interpreter, global, recipes, { wanted = 1,
     if (found.length >= wanted) break;
   }
   const launches = found.sort((a, b) => b.steps - a.steps).map(({ launch }) => launch);
-  return launches.length || !idle ? { launches, fault } : { launches: [idle], idle: true };
+  return launches.length || !idle ? { launches, fault } : { launches: [idle], idle: true, fault };
 }

@@ -42,7 +42,7 @@ export function valueReader(type: Type, layout: DataLayout, legal: boolean): (fr
     for (let i = 0; i < members.length; i++) {
       const { offset, type, bits } = members[i];
       const cell = legal ? region.readBits(start + offset, bits) : region.read(start + offset, type, bits);
-      if (type.count) cells.push(...repack([cell], bits, type.element.bits, type.count));
+      if (type.count) cells.push(...repack([cell], bits, layout.bitsOf(type.element), type.count));
       else cells.push(cell);
     }
     return cells;

@@ -47,6 +47,7 @@ export function targetChoices(source: Func, target: Target): Choice {
 
   function isOpen(value: Value): boolean {
     const op = operationOf(value);
+    if (target.isR600 && (op === Op.FDiv || op === Op.Sqrt)) return true;
     if (OPEN_WHEN_RELAXED.includes(op))
       return has(value, Flag.AllowReciprocal | Flag.Approximate) || !!value.detail?.ulps;
     return ALWAYS_OPEN.includes(op) || value.args.some((operand) => merges(value, operand));

@@ -35,6 +35,7 @@ export function signatureOf(entry: Global, module: Module, target: Target): Sign
     name: entry.name,
     abi,
     slots: [...slots, ...hiddenSlots(abi, hiddenOffset)],
+    pointerBytes: target.isR600 ? 4 : 8,
     ldsBytes: ldsSizeOf(entry, module),
     maxWorkgroupSize: target.maxWorkgroupSize,
     requiredWorkgroupSize: target.requiredWorkgroupSize,
@@ -71,7 +72,7 @@ export function parameterReader(
     const read = valueReader(type, target.layout, false);
     const region = new Region(new Allocation('an argument', size, false, 0, 0));
     return (item: number): Cell[] => {
-      if (byReference) return [fromBigInt(BigInt(dispatch.kernarg.address + offset), 64)];
+      if (byReference) return [fromBigInt(BigInt(dispatch.kernarg.address + offset), target.isR600 ? 32 : 64)];
       region.allocation.bytes.set(dispatch.argumentBytes(index, item));
       return read(region, 0);
     };

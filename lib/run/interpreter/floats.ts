@@ -183,9 +183,15 @@ const EXTREMES = [Op.MinNum, Op.MaxNum, Op.MinimumNum, Op.MaximumNum, Op.Minimum
 const unflushed = ({ type, mode }: FloatUnit): FloatUnit =>
   new FloatUnit(type, { ...mode, flags: mode.flags | Flag.KeepDenormals });
 
+/** Whether such an operand is flushed first depends on whether the compiler must quiet it. */
+function unlessFlushed(operation: Operation, { read, exact }: FloatUnit): Operation {
+  const isFlushed = (bits: Bits): boolean => !Object.is(read(bits), exact(bits));
+  return (a, b, c, d) => (isFlushed(a) || isFlushed(b) ? undefined : operation(a, b, c, d));
+}
+
 /** `types` are the scalar types of the operands, of which the first is the unit's. */
-export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], result: Type): Operation | undefined {
-  if (EXTREMES.includes(op) && unit.mode.target.generation < Generation.Gfx9) unit = unflushed(unit);
+export function floatOperation(op: Op, given: FloatUnit, types: readonly Type[], result: Type): Operation | undefined {
+  const unit = EXTREMES.includes(op) && given.mode.target.generation < Generation.Gfx9 ? unflushed(given) : given;
   const { read, exact, write, format, mode } = unit;
   const formula = FORMULAS[op];
   if (formula) {
@@ -193,7 +199,9 @@ export function floatOperation(op: Op, unit: FloatUnit, types: readonly Type[], 
       types.length === 1
         ? (a) => write(formula(read(a), 0, 0, format))
         : (a, b, c) => write(formula(read(a), read(b), types.length > 2 ? read(c) : 0, format));
-    return op === Op.MinNum || op === Op.MaxNum ? minOrMax(plain, unit) : plain;
+    if (!EXTREMES.includes(op)) return plain;
+    const chosen = op === Op.MinNum || op === Op.MaxNum ? minOrMax(plain, unit) : plain;
+    return op === Op.FMed3 || given === unit || mode.legal || mode.settled ? chosen : unlessFlushed(chosen, given);
   }
   const exponent = (b: Bits): number => Math.max(-(2 ** 31), Math.min(Number(signedOf(b, types[1].bits)), 2 ** 31));
   switch (op) {

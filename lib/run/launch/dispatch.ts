@@ -48,7 +48,7 @@ function wordsOf(bytes: Uint8Array): Int32Array {
 
 export class Dispatch {
   /** An engine adds its own allocations: code, variables, scratch. */
-  readonly memory = new Memory();
+  readonly memory: Memory;
   /** By argument index. */
   readonly buffers = new Map<number, Output>();
   /** One element for each work-item of a shader. */
@@ -67,7 +67,8 @@ export class Dispatch {
     readonly signature: Signature,
   ) {
     const { grid, workgroup, args } = launch;
-    const slots = signature.slots ?? slotsFromLaunch(launch, signature.abi);
+    this.memory = new Memory(signature.pointerBytes === 4);
+    const slots = signature.slots ?? slotsFromLaunch(launch, signature.abi, signature.pointerBytes);
     const explicit = slots.filter((slot) => !isHidden(slot));
     checkFit(launch, signature, explicit);
     const count = (axis: number): number => Math.ceil(grid[axis] / workgroup[axis]);

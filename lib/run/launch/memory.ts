@@ -48,13 +48,22 @@ export class Allocation {
 
 const hex = (word: number): string => (word >>> 0).toString(16);
 
-/** Each allocation has 8 GiB of addresses to itself, so the high word of an address names it. */
+/** Between 32-bit allocations, so that an overrun lands in none. */
+const NARROW_GAP = 2 ** 20;
+
+/** Each allocation has 8 GiB of addresses to itself, so the high word of an address names it; but see `isNarrow`. */
 export class Memory {
   private readonly allocations: (Allocation | undefined)[] = [undefined];
 
+  /** `isNarrow`: addresses have 32 bits, as on R600, and allocations follow one another. */
+  constructor(private readonly isNarrow = false) {}
+
   /** Filled with zeros. `low` is the low word of its address. */
   allocate(name: string, size: number, writable = true, low = 0): Allocation {
-    const allocation = new Allocation(name, size, writable, low, this.allocations.length * 2);
+    const last = this.allocations.at(-1);
+    const allocation = this.isNarrow
+      ? new Allocation(name, size, writable, alignUp(last ? last.low + last.size : 0, NARROW_GAP) + NARROW_GAP, 0)
+      : new Allocation(name, size, writable, low, this.allocations.length * 2);
     this.allocations.push(allocation);
     return allocation;
   }
@@ -65,9 +74,15 @@ export class Memory {
     return index < this.allocations.length ? this.allocations[index] : undefined;
   }
 
+  private nearest(low: number, high: number): Allocation | undefined {
+    return this.isNarrow
+      ? this.allocations.findLast((each) => each && each.low - NARROW_GAP / 2 <= low)
+      : this.owner(high);
+  }
+
   /** The allocation that holds `size` bytes at an address. Throws a `Fault` if none does. */
   locate(low: number, high: number, size: number, writing: boolean): Allocation {
-    const allocation = this.owner(high);
+    const allocation = this.nearest(low, high);
     if (allocation !== undefined) {
       const offset = (high & 1) * 2 ** 32 + (low >>> 0) - (allocation.low >>> 0);
       const limit = writing ? (allocation.writable ? allocation.size : 0) : allocation.bytes.length;
@@ -78,7 +93,7 @@ export class Memory {
 
   private fault(low: number, high: number, size: number, writing: boolean): Fault {
     const access = `${writing ? 'store' : 'load'} of ${size} byte${size === 1 ? '' : 's'}`;
-    const allocation = this.owner(high);
+    const allocation = this.nearest(low, high);
     if (!allocation)
       return new Fault(`${access} out of bounds: no buffer at 0x${hex(high)}${hex(low).padStart(8, '0')}`);
     if (writing && !allocation.writable) return new Fault(`${access} to ${allocation.name}, which is read-only`);

@@ -22,6 +22,8 @@ export interface Signature {
   readonly slots?: readonly Slot[];
   /** The least size of the argument segment. */
   readonly kernargBytes?: number;
+  /** Of a pointer to global memory; 8 unless given. */
+  readonly pointerBytes?: number;
   /** Static LDS. */
   readonly ldsBytes: number;
   /** Scratch of each work-item, for the dispatch packet. */
@@ -74,11 +76,11 @@ function kindOf(argument: Argument): string {
 }
 
 /** The layout of a kernel that says nothing of its arguments: each at its natural alignment. */
-export function slotsFromLaunch(launch: Launch, abi: Abi): Slot[] {
+export function slotsFromLaunch(launch: Launch, abi: Abi, pointerBytes = 8): Slot[] {
   const start = abi === 'none' ? NO_OS_HEADER_BYTES : 0;
   let end = 0;
   const explicit = launch.args.map((argument) => {
-    const size = argument.kind === 'value' ? argument.values[0].length : argument.kind === 'local' ? 4 : 8;
+    const size = argument.kind === 'value' ? argument.values[0].length : argument.kind === 'local' ? 4 : pointerBytes;
     const offset = alignUp(end, argument.kind === 'value' ? argument.alignment : size);
     end = offset + size;
     return { kind: kindOf(argument), offset: start + offset, size };
