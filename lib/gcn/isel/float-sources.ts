@@ -24,10 +24,12 @@ export class FloatSources {
     const index = this.operands.length;
     for (; s.sees(value, Op.FNeg); value = value.args[0]) negate = !negate;
     if (value.type.kind === TypeKind.Vector) return this.addPacked(value, negate);
-    for (; s.sees(value, Op.FAbs); value = value.args[0]) this.modifiers |= AluModifier.Abs << index;
-    const operand = s.operand(value);
-    const isPlain = (this.modifiers & (AluModifier.Abs << index)) === 0;
-    const flipsConstant = negate && isPlain && isImmediate(operand) && (operand.low | operand.high) !== 0;
+    let isAbsolute = false;
+    for (; s.sees(value, Op.FAbs); value = value.args[0]) isAbsolute = true;
+    let operand = s.operand(value);
+    if (isAbsolute && isImmediate(operand)) operand = magnitude(operand, value.type.bits);
+    else if (isAbsolute) this.modifiers |= AluModifier.Abs << index;
+    const flipsConstant = negate && isImmediate(operand) && (operand.low | operand.high) !== 0;
     if (negate && !flipsConstant) this.modifiers |= AluModifier.Neg << index;
     this.operands.push(flipsConstant ? negated(operand, value.type.bits) : operand);
     const whole = value.type === F16 ? registerWithHighHalf(s, value) : undefined;
@@ -81,6 +83,9 @@ export function registerWithHighHalf(s: Selector, half: Value): Operand | undefi
   const whole = field?.select === SdwaSelect.Word1 ? s.operand(field.of) : undefined;
   return whole && isVector(whole) ? whole : undefined;
 }
+
+const magnitude = ({ low, high }: Operand, bits: number): Operand =>
+  bits === 64 ? immediate64(low, high & ~(1 << 31)) : immediate(low & ~(1 << (bits - 1)));
 
 const negated = ({ low, high }: Operand, bits: number): Operand =>
   bits === 64 ? immediate64(low, high ^ (1 << 31)) : immediate(low ^ (1 << (bits - 1)));

@@ -58,7 +58,8 @@ export abstract class HazardBreaker extends Rewriter {
       const instruction = instructions[i];
       const { opcode } = instruction;
       if (replays && (opcode.format >= Format.Mubuf || opcode.format === Format.Smem)) this.joinRun(instruction);
-      else if (this.flags & RUN) this.endRun();
+      // Inline assembly may hold no instruction, so it does not end a run.
+      else if (this.flags & RUN && opcode.format !== Format.Pseudo) this.endRun();
       this.step(instruction);
       if (opcode === s_swappc_b64) this.arrive();
     }
