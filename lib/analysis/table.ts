@@ -12,3 +12,6 @@ export function reusableTable<Table extends TypedArray>(Kind: new (size: number)
     return table;
   };
 }
+
+export const reusableTables = <Table extends TypedArray>(Kind: new (size: number) => Table, count: number) =>
+  Array.from({ length: count }, () => reusableTable(Kind));

@@ -10,6 +10,7 @@ import { DIVERGENT, OP_TRAITS, UNIFORM } from '../ir/op-table.ts';
 import type { Block, Value } from '../ir/values.ts';
 import { Dominators } from './dominators.ts';
 import { findLoops, type Loop, type Loops } from './loops.ts';
+import { reusableTables } from './table.ts';
 
 /** A value's level is at least that of its operands. */
 export enum Level {
@@ -25,6 +26,10 @@ export const NO_BLOCK = 0x7fffffff;
 /** Facts flow backwards once per sweep. A graph that needs more than this many is taken to diverge everywhere. */
 const PATIENCE = 16;
 
+const [levelTable, escapeTable] = reusableTables(Uint8Array, 2);
+const [waitingTable, guardBeforeTable, guardAfterTable, loopEndTable] = reusableTables(Int32Array, 4);
+
+/** Its tables are reused, so only the latest one is valid. */
 export class Uniformity {
   readonly dominators: Dominators<Block>;
   readonly loops: Loops<Block>;
@@ -44,6 +49,7 @@ export class Uniformity {
   /** By block id: the guarded blocks that lanes can start to wait for here. */
   private readonly opened: (number[] | undefined)[];
   private unsettled = true;
+  private firstDivergentLoopEnd = NO_BLOCK;
 
   /** `leastLevel` says what the target can do with an instruction whose operands are scalar. */
   constructor(
@@ -53,12 +59,12 @@ export class Uniformity {
     const count = func.blocks.length;
     this.dominators = new Dominators(func.blocks);
     this.loops = findLoops(this.dominators);
-    this.levels = new Uint8Array(func.valueCount);
-    this.escapes = new Uint8Array(func.valueCount);
-    this.waitingSince = new Int32Array(count).fill(NO_BLOCK);
-    this.nextGuardBefore = new Int32Array(count);
-    this.nextGuardAfter = new Int32Array(count);
-    this.divergentLoopEnd = new Int32Array(count).fill(NO_BLOCK);
+    this.levels = levelTable(func.valueCount);
+    this.escapes = escapeTable(func.valueCount);
+    this.waitingSince = waitingTable(count, NO_BLOCK);
+    this.nextGuardBefore = guardBeforeTable(count);
+    this.nextGuardAfter = guardAfterTable(count);
+    this.divergentLoopEnd = loopEndTable(count, NO_BLOCK);
     this.opened = new Array<undefined>(count).fill(undefined);
 
     for (const parameter of func.parameters) this.levels[parameter.id] = leastLevel(parameter);
@@ -143,16 +149,19 @@ export class Uniformity {
   private visitBody(block: Block): void {
     const { body } = block;
     const { levels } = this;
-    const mayEscape = this.divergentLoops.size > 0;
+    const mayEscape = block.id > this.firstDivergentLoopEnd;
     for (let i = 0; i < body.length; i++) {
-      const { id, op, args } = body[i];
-      let level: Level = levels[id];
-      if (level === Level.Divergent && !mayEscape) continue;
+      const value = body[i];
+      const before: Level = levels[value.id];
+      if (before === Level.Divergent && !mayEscape) continue;
+      const { args } = value;
+      let level = before;
       for (let k = 0; k < args.length; k++) {
-        const operand = this.use(args[k], block);
+        const { id } = args[k];
+        const operand = id < 0 ? Level.Scalar : mayEscape ? this.use(args[k], block) : levels[id];
         if (operand > level) level = operand;
       }
-      if (!(OP_TRAITS[op] & UNIFORM)) levels[id] = level;
+      if (level !== before && !(OP_TRAITS[value.op] & UNIFORM)) levels[value.id] = level;
     }
   }
 
@@ -186,6 +195,7 @@ export class Uniformity {
           since = Math.min(since, loop.header.id);
           if (!this.divergentLoops.has(loop)) for (const exit of this.exitsOf(loop)) work.push(exit);
           this.divergentLoops.add(loop);
+          this.firstDivergentLoopEnd = Math.min(this.firstDivergentLoopEnd, loop.header.id + loop.size - 1);
           this.unsettled = true;
         }
       }

@@ -41,21 +41,25 @@ const RULES: Rules = {
 
 function selectorFor(func: Func, target: Target): Selector {
   func.renumber();
-  const { counts, isStored } = new Uses(func);
+  const { counts, isStored, notable } = new Uses(func);
   const uniformity = new Uniformity(func, (value) => (isStored[value.id] ? Level.Uniform : leastLevel(value, target)));
-  if (!wrapDivergentOperands(func, uniformity, target)) return new Selector(func, target, uniformity, counts);
-  structure(func);
-  return selectorFor(func, target);
+  if (wrapDivergentOperands(func, notable, uniformity, target)) {
+    structure(func);
+    return selectorFor(func, target);
+  }
+  const s = new Selector(func, target, uniformity, counts);
+  surveyNeeds(s, notable);
+  return s;
 }
 
 export function select(func: Func, target: Target): MachineFunction {
   const s = selectorFor(func, target);
   s.at = func.global.at;
-  surveyNeeds(s);
   receiveInputs(s);
   restoreLdsLimit(s);
   const flow = new ControlFlow(s);
-  for (const block of func.blocks) {
+  for (let id = 0; id < func.blocks.length; id++) {
+    const block = func.blocks[id];
     flow.enter(block);
     selectBody(s);
     if (block.successors.length > 0) flow.leave();

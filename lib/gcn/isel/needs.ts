@@ -63,7 +63,7 @@ export function inputsForCall(callee: Global | undefined, module: Module, target
   return inputs | (target.os === 'amdhsa' && target.codeObjectVersion >= 5 ? Input.ImplicitArguments : Input.QueuePtr);
 }
 
-export function surveyNeeds(s: Selector): void {
+export function surveyNeeds(s: Selector, notable: readonly Value[]): void {
   const { func, target, machine } = s;
   const { usage, frame } = machine;
   const slots: Value[] = [];
@@ -79,25 +79,22 @@ export function surveyNeeds(s: Selector): void {
     frame.hasPointer ||= !isTailCall(s, call);
   }
 
-  for (const { body } of func.blocks) {
-    for (let i = 0; i < body.length; i++) {
-      const value = body[i];
-      const { op } = value;
-      if (op < Op.Load) continue;
-      if (op <= Op.CmpXchg) {
-        usesFlat ||= spaceOf(value) === AddressSpace.Flat;
-        frame.isAccessed ||= spaceOf(value) === AddressSpace.Private;
-        s.keepsLdsLimit ||= spaceOf(value) === AddressSpace.Local && target.generation < Generation.Gfx9;
-      } else if (op === Op.Call) surveyCall(value);
-      else if (op === Op.StackSlot) slots.push(value);
-      else if (op === Op.IncomingStack) frame.incomingBytes = Math.max(frame.incomingBytes, value.imm + value.aux);
-      else if (op === Op.StackAllocate) usage.dynamicStack = frame.hasPointer = true;
-      else if (op === Op.StackSave || op === Op.StackRestore) frame.hasPointer = true;
-      else if (op === Op.KernargPtr) usage.inputs |= Input.KernargPtr;
-      else if (op === Op.Trap && target.os === 'amdhsa' && target.generation < Generation.Gfx9)
-        usage.inputs |= Input.QueuePtr;
-      else if (op >= Op.WorkItemIdX && op <= Op.ImplicitArgPtr) usage.inputs |= inputOf(op);
-    }
+  for (let i = 0; i < notable.length; i++) {
+    const value = notable[i];
+    const { op } = value;
+    if (op <= Op.CmpXchg) {
+      usesFlat ||= spaceOf(value) === AddressSpace.Flat;
+      frame.isAccessed ||= spaceOf(value) === AddressSpace.Private;
+      s.keepsLdsLimit ||= spaceOf(value) === AddressSpace.Local && target.generation < Generation.Gfx9;
+    } else if (op === Op.Call) surveyCall(value);
+    else if (op === Op.StackSlot) slots.push(value);
+    else if (op === Op.IncomingStack) frame.incomingBytes = Math.max(frame.incomingBytes, value.imm + value.aux);
+    else if (op === Op.StackAllocate) usage.dynamicStack = frame.hasPointer = true;
+    else if (op === Op.StackSave || op === Op.StackRestore) frame.hasPointer = true;
+    else if (op === Op.KernargPtr) usage.inputs |= Input.KernargPtr;
+    else if (op === Op.Trap && target.os === 'amdhsa' && target.generation < Generation.Gfx9)
+      usage.inputs |= Input.QueuePtr;
+    else if (op >= Op.WorkItemIdX && op <= Op.ImplicitArgPtr) usage.inputs |= inputOf(op);
   }
   usage.callees = [...callees];
   layOutFrame(s, slots);

@@ -1,5 +1,7 @@
+import { reusableTable } from '../../analysis/table.ts';
 import { isConstant } from '../../ir/constants.ts';
 import type { Func } from '../../ir/function.ts';
+import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
 import { I32 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
@@ -19,28 +21,41 @@ const ONE_VECTOR_INSTRUCTION = new Set([
   Op.UMax,
 ]);
 
+const IS_NOTABLE = new Uint8Array(OP_NAMES.length)
+  .fill(1, Op.Load, Op.Call + 1)
+  .fill(1, Op.StackSave, Op.Trap + 1)
+  .fill(1, Op.WorkItemIdX, Op.ImplicitArgPtr + 1)
+  .fill(1, Op.ImageLoad, Op.ImageSize + 1)
+  .fill(1, Op.StackSlot, Op.OutgoingStack + 1);
+
+const countTable = reusableTable(Int32Array);
+const storedTable = reusableTable(Uint8Array);
+
 /** How each value is used. Both tables are by value id. */
 export class Uses {
   readonly counts: Int32Array;
   /** It is only stored. Stores read vector registers, so the vector unit saves a move even if it is uniform. */
   readonly isStored: Uint8Array;
+  /** In order, the instructions that reach memory, call, or read the stack or an input. */
+  readonly notable: Value[] = [];
 
   constructor(func: Func) {
-    this.counts = new Int32Array(func.valueCount);
-    this.isStored = new Uint8Array(func.valueCount);
-    const stores: Value[] = [];
-    for (const { phis, body } of func.blocks) {
-      this.count(phis, stores);
-      this.count(body, stores);
+    const { blocks, valueCount } = func;
+    const { notable } = this;
+    this.counts = countTable(valueCount);
+    this.isStored = storedTable(valueCount);
+    for (let id = 0; id < blocks.length; id++) {
+      if (blocks[id].phis.length > 0) this.count(blocks[id].phis);
+      this.count(blocks[id].body);
     }
-    for (let i = 0; i < stores.length; i++) this.markStored(stores[i].args[1]);
+    for (let i = 0; i < notable.length; i++) if (notable[i].op === Op.Store) this.markStored(notable[i].args[1]);
   }
 
-  private count(users: readonly Value[], stores: Value[]): void {
+  private count(users: readonly Value[]): void {
     const { counts } = this;
     for (let i = 0; i < users.length; i++) {
       const { op, args } = users[i];
-      if (op === Op.Store) stores.push(users[i]);
+      if (IS_NOTABLE[op]) this.notable.push(users[i]);
       for (let k = 0; k < args.length; k++) if (args[k].id >= 0) counts[args[k].id]++;
     }
   }

@@ -23,18 +23,20 @@ const hasScalarOperands = (op: Op): boolean =>
   op === Op.Call || op === Op.StackAllocate || (op >= Op.ImageLoad && op <= Op.ImageSize);
 
 /** Whether anything changed, in which case the function needs structuring again. */
-export function wrapDivergentOperands(func: Func, uniformity: Uniformity, target: Target): boolean {
+export function wrapDivergentOperands(
+  func: Func,
+  candidates: readonly Value[],
+  uniformity: Uniformity,
+  target: Target,
+): boolean {
   const count = func.blocks.length;
-  for (let id = 0; id < count; id++) {
-    const block = func.blocks[id];
-    for (let i = block.body.length - 1; i >= 0; i--) {
-      const value = block.body[i];
-      if (!hasScalarOperands(value.op)) continue;
-      const divergent = scalarOperands(value).filter(
-        (k) => uniformity.levelIn(value.args[k], block) === Level.Divergent,
-      );
-      if (divergent.length > 0) wrap(func, block, i, divergent, target);
-    }
+  // Last first, so that a split leaves the earlier candidates in the blocks that the analysis saw.
+  for (const value of candidates.filter(({ op }) => hasScalarOperands(op)).reverse()) {
+    const { block, args } = value;
+    const divergent = scalarOperands(value).filter(
+      (k) => block && uniformity.levelIn(args[k], block) === Level.Divergent,
+    );
+    if (block && divergent.length > 0) wrap(func, block, block.body.lastIndexOf(value), divergent, target);
   }
   if (func.blocks.length === count) return false;
   func.applyReplacements();

@@ -1,7 +1,7 @@
 // Picks the registers for new temps. A register can be promised to a temp that is still to be defined; others then
 // avoid it, unless they die first.
 
-import { reusableTable } from '../../analysis/table.ts';
+import { reusableTables } from '../../analysis/table.ts';
 import { isCalleeSaved } from '../abi.ts';
 import { Bank, type Operand, Register } from '../isa/operand.ts';
 import { firstOf } from './plan.ts';
@@ -15,7 +15,7 @@ export const COST_NEW = 3;
 /** A load writes even the words that nothing reads, so for about this long their next writer would have to wait. */
 const LOAD_SHADOW = 24;
 
-const [promiseTable, shadowTable] = [reusableTable(Int32Array), reusableTable(Int32Array)];
+const [promiseTable, shadowTable] = reusableTables(Int32Array, 2);
 
 export class Chooser {
   /** Whether the current instruction's results must keep clear of its operands, which are then locked. */

@@ -8,42 +8,47 @@ import { PSEUDO } from '../mir/pseudo.ts';
 
 export interface Move {
   readonly to: number;
-  /** A register of the same bank, or a constant. */
+  /** Another register of the same bank, or a constant. */
   readonly from: Operand;
 }
 
-export function sequence(moves: readonly Move[], code: Instruction[]): void {
-  const sourceOf = new Map<number, number>();
-  const readers = new Map<number, number>();
-  for (const { to, from } of moves) {
-    if (from.kind !== OperandKind.Register || from.register === to) continue;
-    sourceOf.set(to, from.register);
-    readers.set(from.register, (readers.get(from.register) ?? 0) + 1);
+/** By register. Both are back at their first values after each call. */
+const sourceOf = new Int16Array(Register.End).fill(Register.None);
+const readers = new Int16Array(Register.End);
+
+export function sequence(moves: Move[], code: Instruction[]): void {
+  if (moves.length > 1) moves.sort((a, b) => a.to - b.to);
+  for (let i = 0; i < moves.length; i++) {
+    const { to, from } = moves[i];
+    if (from.kind !== OperandKind.Register) continue;
+    sourceOf[to] = from.register;
+    readers[from.register]++;
   }
 
-  // An array's iterator also visits what is pushed on the way.
-  const ready = [...sourceOf.keys()].filter((to) => !readers.has(to)).sort((a, b) => a - b);
   const start = code.length;
-  for (const to of ready) {
-    const from = sourceOf.get(to) ?? to;
-    sourceOf.delete(to);
-    append(code, start, to, register(from));
-    const left = (readers.get(from) ?? 1) - 1;
-    readers.set(from, left);
-    if (left === 0 && sourceOf.has(from)) ready.push(from);
-  }
-
-  for (const first of sourceOf.keys()) {
-    let to = first;
-    for (let from = sourceOf.get(to); from !== undefined && from !== first; from = sourceOf.get(to)) {
-      code.push(new Instruction(PSEUDO.p_swap, [register(to), register(from)], [register(from), register(to)]));
-      sourceOf.delete(to);
-      to = from;
+  for (let i = 0; i < moves.length; i++) {
+    // Each move may free its source for the move that writes there.
+    for (let { to } = moves[i]; sourceOf[to] !== Register.None && readers[to] === 0;) {
+      const from = sourceOf[to];
+      append(code, start, to, register(from));
+      sourceOf[to] = Register.None;
+      readers[(to = from)]--;
     }
-    sourceOf.delete(to);
   }
 
-  for (const { to, from } of moves) if (from.kind === OperandKind.Constant) append(code, start, to, from);
+  for (let i = 0; i < moves.length; i++) {
+    const first = moves[i].to;
+    for (let to = first; sourceOf[to] !== Register.None;) {
+      const from = sourceOf[to];
+      if (from !== first)
+        code.push(new Instruction(PSEUDO.p_swap, [register(to), register(from)], [register(from), register(to)]));
+      sourceOf[to] = Register.None;
+      readers[(to = from)]--;
+    }
+  }
+
+  for (let i = 0; i < moves.length; i++)
+    if (moves[i].from.kind === OperandKind.Constant) append(code, start, moves[i].to, moves[i].from);
 }
 
 /** Two scalar moves of aligned neighbours become one. */

@@ -1,6 +1,6 @@
 // The order that a run of instructions must keep: through temps, memory and SCC.
 
-import { reusableTable } from '../../analysis/table.ts';
+import { reusableTable, reusableTables } from '../../analysis/table.ts';
 import type { Target } from '../../target/target.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { type Opcode, Trait } from '../isa/opcode.ts';
@@ -12,9 +12,7 @@ import type { Liveness } from './liveness.ts';
 const MEMORIES = [Hint.Global, Hint.Local, Hint.Private];
 export const NO_EDGE = -1;
 
-const [waitingTable, edgeTable, latencyTable, urgencyTable, rankTable, definerTable] = Array.from({ length: 6 }, () =>
-  reusableTable(Int32Array),
-);
+const [waitingTable, edgeTable, latencyTable, urgencyTable, rankTable, definerTable] = reusableTables(Int32Array, 6);
 const pinnedTable = reusableTable(Uint8Array);
 const opcodeLatencyTable = reusableTable(Int16Array);
 

@@ -49,7 +49,7 @@ export function connectBlocks(plan: Plan, boundaries: Boundaries): void {
   const branching = [...pending].map(([block, edges]) => ({
     block,
     edges,
-    inUse: registersOnExit(plan, boundaries, block),
+    inUse: registersInTheWay(plan, boundaries, block, edges),
   }));
   const added = new Map(branching.map(({ block, edges, inUse }) => [block, insert(plan, block, edges, inUse)]));
   if (![...added.values()].some((edges) => edges.length > 0)) return;
@@ -57,10 +57,26 @@ export function connectBlocks(plan: Plan, boundaries: Boundaries): void {
   plan.machine.blocks.forEach((block, id) => (block.id = id));
 }
 
-function registersOnExit({ liveness }: Plan, boundaries: Boundaries, block: MachineBlock): Set<number> {
-  const live = block.successors.length > 1 || block.laneSuccessors.length > 1 ? liveness.liveOutOf(block) : [];
-  return new Set(live.map((temp) => placeAt(boundaries, boundaries.onExit[block.id][liveness.banks[temp]], temp)));
+/** Among the registers that the copies write, those that hold something when the block branches. */
+function registersInTheWay(
+  { liveness }: Plan,
+  boundaries: Boundaries,
+  block: MachineBlock,
+  edges: EdgeCode,
+): Set<number> {
+  const inTheWay = new Set<number>();
+  if (block.successors.length < 2 && block.laneSuccessors.length < 2) return inTheWay;
+  const written = new Set(registersWrittenBy(edges.flat(2)));
+  const displaced = boundaries.onExit[block.id];
+  liveness.forEachLiveOut(block, (temp) => {
+    const place = placeAt(boundaries, displaced[liveness.banks[temp]], temp);
+    if (written.has(place)) inTheWay.add(place);
+  });
+  return inTheWay;
 }
+
+const registersWrittenBy = (code: readonly Instruction[]): number[] =>
+  code.flatMap(({ defs }) => defs.flatMap((def) => [def.register, def.register + def.size - 1]));
 
 function copiesFor(
   plan: Plan,
@@ -109,7 +125,7 @@ function insert(plan: Plan, block: MachineBlock, [scalar, vector]: EdgeCode, inU
   const insertBefore = (index: number, code: Instruction[]) => instructions.splice(index, 0, ...code);
   /** Copies that disturb nothing on the other edge can run before the branch. */
   const suitsBoth = (code: Instruction[]): boolean => {
-    const written = code.flatMap(({ defs }) => defs.flatMap((def) => [def.register, def.register + def.size - 1]));
+    const written = registersWrittenBy(code);
     if (written.some((register) => inUse.has(register))) return false;
     for (const register of written) inUse.add(register);
     return true;

@@ -4,7 +4,7 @@
 // goes first if it leads to a load or fills a stall, and only if what it adds still fits beside the given order's own
 // pressure all the way to its old place.
 
-import { reusableTable } from '../../analysis/table.ts';
+import { reusableTables } from '../../analysis/table.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { Trait } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
@@ -37,7 +37,7 @@ export interface Budget {
   readonly scalars: number;
 }
 
-const [readyAtTable, vectorDebtTable, totalDebtTable] = Array.from({ length: 3 }, () => reusableTable(Int32Array));
+const [readyAtTable, vectorDebtTable, totalDebtTable] = reusableTables(Int32Array, 3);
 
 /** Nothing moves past an instruction with an effect of its own, or one that writes a named register such as exec. */
 function isFixed({ opcode, defs, hints }: Instruction): boolean {

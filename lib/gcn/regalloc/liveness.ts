@@ -23,6 +23,8 @@ const lastOutTable = reusableTable(Int32Array);
 const operandList: number[] = [];
 const boundList: number[] = [];
 
+const work: number[] = [];
+
 const NO_USE = -1;
 
 export class Liveness {
@@ -74,20 +76,31 @@ export class Liveness {
 
   /** By block id. Few passes need it, so it is derived on demand. */
   get liveOut(): readonly (readonly number[])[] {
-    return (this.derivedLiveOut ??= this.machine.blocks.map((block) => this.liveOutOf(block)));
+    if (this.derivedLiveOut) return this.derivedLiveOut;
+    const listedFor = new Int32Array(this.machine.temps.length).fill(-1);
+    return (this.derivedLiveOut = this.machine.blocks.map((block) => {
+      const live: number[] = [];
+      this.forEachLiveOut(block, (temp) => {
+        if (listedFor[temp] !== block.id) live.push(temp);
+        listedFor[temp] = block.id;
+      });
+      return live;
+    }));
   }
 
-  liveOutOf(block: MachineBlock): number[] {
-    const live = new Set<number>();
+  /** May visit a temp more than once. */
+  forEachLiveOut(block: MachineBlock, visit: (temp: number) => void): void {
     for (const bank of BANKS) {
       for (const next of bank === Bank.Vector ? block.laneSuccessors : block.successors) {
-        for (const temp of this.liveIn[next.id]) if (this.banks[temp] === bank) live.add(temp);
-        const index = next.phis.length > 0 ? predecessorsFor(next, bank).indexOf(block) : -1;
-        for (const { defs, uses } of next.phis)
-          if (defs[0].bank === bank && uses[index].id >= 0) live.add(uses[index].id);
+        const { phis } = next;
+        const live = this.liveIn[next.id];
+        for (let i = 0; i < live.length; i++) if (this.banks[live[i]] === bank) visit(live[i]);
+        const index = phis.length > 0 ? predecessorsFor(next, bank).indexOf(block) : -1;
+        for (let i = 0; i < phis.length; i++) {
+          if (phis[i].defs[0].bank === bank && phis[i].uses[index].id >= 0) visit(phis[i].uses[index].id);
+        }
       }
     }
-    return [...live];
   }
 
   private noteDistantUse(temp: number, block: number): void {
@@ -143,7 +156,6 @@ export class Liveness {
     const { liveIn, vectorsIn, distantUses } = this;
     const { blocks } = this.machine;
     const bank: Bank = this.banks[temp];
-    const work: number[] = [];
     lastIn[this.definingBlock[temp]] = temp;
     for (let use = this.firstDistantUse[temp]; use !== NO_USE; use = distantUses[use + 1]) {
       let id = distantUses[use];

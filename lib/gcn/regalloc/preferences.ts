@@ -3,7 +3,7 @@
 // Temps joined by phis form a web, which wants one register. A web that is read as part of a tuple wants to lie beside
 // the others. These are wishes only: colouring is right whatever they say.
 
-import { reusableTable } from '../../analysis/table.ts';
+import { reusableTable, reusableTables } from '../../analysis/table.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { DataType, Format } from '../isa/opcode.ts';
 import { Bank, type Operand, OperandKind, Register } from '../isa/operand.ts';
@@ -18,11 +18,11 @@ export const UNUSED = -1;
 /** A mask that lives longer than this would keep vcc from too many others. */
 const VCC_LIFETIME = 16;
 
-const [definedAtTable, lastUseTable, webTable, nextInWebTable, groupTable, liveIntoTable] = Array.from(
-  { length: 6 },
-  () => reusableTable(Int32Array),
+const [definedAtTable, lastUseTable, webTable, nextInWebTable, groupTable, liveIntoTable] = reusableTables(
+  Int32Array,
+  6,
 );
-const [crossesCallTable, placeTable] = [reusableTable(Uint8Array), reusableTable(Uint8Array)];
+const [crossesCallTable, placeTable] = reusableTables(Uint8Array, 2);
 const wantedTable = reusableTable(Int16Array);
 
 /** Whether the instruction can have a short encoding, in which its masks are vcc. */

@@ -3,7 +3,7 @@
 // Every temp is one register wide and can be moved, so there is no fragmentation that a few moves cannot mend. All the
 // moves before one instruction form a single parallel copy.
 
-import { reusableTable } from '../../analysis/table.ts';
+import { reusableTables } from '../../analysis/table.ts';
 import { isCalleeSaved } from '../abi.ts';
 import { Bank, type Operand, Register, register as physical } from '../isa/operand.ts';
 import type { Move } from './copies.ts';
@@ -15,9 +15,9 @@ export const FREE = -1;
 const SPARE_SCALARS = 12;
 const FREE_REGISTERS = [32, 24];
 
-const [ownerTable, lockTable] = [reusableTable(Int32Array), reusableTable(Int32Array)];
-const [usableTable, cheapTable] = [reusableTable(Uint8Array), reusableTable(Uint8Array)];
-const [homeTable, birthTable, sourceTable] = Array.from({ length: 3 }, () => reusableTable(Int16Array));
+const [ownerTable, lockTable] = reusableTables(Int32Array, 2);
+const [usableTable, cheapTable] = reusableTables(Uint8Array, 2);
+const [homeTable, birthTable, sourceTable] = reusableTables(Int16Array, 3);
 
 export class RegisterFile {
   /** By register. */

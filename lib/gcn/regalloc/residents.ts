@@ -2,35 +2,42 @@
 // makes way, which is Belady's rule.
 
 import type { Instruction } from '../isa/instruction.ts';
-import { Bank, type Operand, OperandKind, Register } from '../isa/operand.ts';
+import { type Bank, OperandKind } from '../isa/operand.ts';
 import type { MachineBlock } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
 import { firstOf, type Plan } from './plan.ts';
 
-const UNUSED = -1;
+const NEVER = -1;
 /** The distance of a temp that only later blocks read. */
 const BEYOND = 1 << 28;
+/** A bias that keeps a temp from being evicted. */
+export const UNEVICTABLE = -(1 << 30);
+const LEAST_EVICTABLE = UNEVICTABLE / 2;
 
 export interface Policy {
-  /** Whether the temp stays in a register past the end of its block. */
-  isKeptAcrossBlocks(temp: number): boolean;
-  /** Added to the distance of a temp, to make it a better or worse victim; `-Infinity` rules it out. */
+  /** By temp id: it is in no register between blocks. */
+  readonly inMemory: Uint8Array;
+  /** Added to the distance of a temp, to make it a better or worse victim. */
   bias(temp: number, isReadHere: boolean): number;
   evict(temp: number): void;
-  reload(temp: number): void;
+  reload?(temp: number): void;
   /** The operands are in registers, and there is room for the results. */
-  execute(instruction: Instruction): void;
+  execute?(instruction: Instruction): void;
   /** The block will not read the temp again. */
-  retire(temp: number): void;
+  retire?(temp: number): void;
 }
 
 export class Residents {
   private readonly list: number[] = [];
+  /** In step with `list`: how good a victim each is. */
+  private readonly scores: number[] = [];
   /** By temp id. */
   private readonly place: Int32Array;
   private readonly nextRead: Int32Array;
-  private readonly neededAt: Int32Array;
-  private step = 0;
+  /** Pairs of a temp and where it is read next, for the results and operands of the instructions to come, last first. */
+  private readonly upcoming: number[] = [];
+  /** Triples, likewise: how many distinct operands, how many repeated ones, and how many results. */
+  private readonly counts: number[] = [];
 
   constructor(
     private readonly plan: Plan,
@@ -41,77 +48,84 @@ export class Residents {
   ) {
     const count = plan.machine.temps.length;
     this.place = new Int32Array(count).fill(-1);
-    this.nextRead = new Int32Array(count).fill(UNUSED);
-    this.neededAt = new Int32Array(count);
+    this.nextRead = new Int32Array(count).fill(NEVER);
   }
 
   /** `initial` are in registers on entry. */
   walk(block: MachineBlock, instructions: readonly Instruction[], initial: readonly number[]): void {
-    const { nextRead, policy } = this;
+    const { nextRead, list } = this;
+    const { inMemory } = this.policy;
     const liveOut = this.plan.liveness.liveOut[block.id];
-    for (const temp of liveOut) if (policy.isKeptAcrossBlocks(temp)) nextRead[temp] = BEYOND;
-    // For each operand and result, last first: where its temp is read next.
-    const later: number[] = [];
-    for (let i = instructions.length - 1; i >= 0; i--) {
-      for (const temp of this.tempsOf(instructions[i].defs).reverse()) later.push(nextRead[temp]);
-      const reads = [...new Set(this.tempsOf(instructions[i].uses))];
-      for (const temp of reads.reverse()) {
-        later.push(nextRead[temp]);
-        nextRead[temp] = i;
+    for (let i = 0; i < liveOut.length; i++) if (!inMemory[liveOut[i]]) nextRead[liveOut[i]] = BEYOND;
+    for (let i = instructions.length - 1; i >= 0; i--) this.lookAhead(instructions[i], i);
+    for (let i = 0; i < initial.length; i++) if (nextRead[initial[i]] !== NEVER) this.add(initial[i]);
+    this.shrinkTo(this.limit);
+    for (let i = 0; i < instructions.length; i++) this.visit(instructions[i]);
+    for (let i = 0; i < list.length; i++) this.place[list[i]] = -1;
+    list.length = this.scores.length = 0;
+    for (let i = 0; i < liveOut.length; i++) nextRead[liveOut[i]] = NEVER;
+  }
+
+  private lookAhead({ defs, uses }: Instruction, index: number): void {
+    const { nextRead, upcoming, bank } = this;
+    let results = 0;
+    let distinct = 0;
+    let repeated = 0;
+    for (let i = 0; i < defs.length; i++) {
+      const { parts } = defs[i];
+      for (let k = 0; k < parts.length && defs[i].bank === bank; k++, results++)
+        upcoming.push(parts[k].id, nextRead[parts[k].id]);
+    }
+    for (let i = 0; i < uses.length; i++) {
+      const { parts } = uses[i];
+      for (let k = 0; k < parts.length && uses[i].bank === bank; k++) {
+        const { id } = parts[k];
+        if (nextRead[id] === index) {
+          repeated++;
+          continue;
+        }
+        upcoming.push(id, nextRead[id]);
+        nextRead[id] = index;
+        distinct++;
       }
     }
-    for (const temp of initial) if (nextRead[temp] !== UNUSED) this.add(temp);
-    this.step++;
-    this.shrinkTo(this.limit);
-    for (const instruction of instructions) this.visit(instruction, later);
-    for (const temp of this.list) this.place[temp] = -1;
-    this.list.length = 0;
-    for (const temp of liveOut) nextRead[temp] = UNUSED;
+    this.counts.push(distinct, repeated, results);
   }
 
-  private tempsOf(operands: readonly Operand[]): number[] {
-    const temps: number[] = [];
-    for (const { bank, parts } of operands) if (bank === this.bank) for (const { id } of parts) temps.push(id);
-    return temps;
-  }
-
-  private visit(instruction: Instruction, later: number[]): void {
-    const { nextRead, policy } = this;
-    const operands = this.tempsOf(instruction.uses);
-    const reads = [...new Set(operands)];
-    const results = this.tempsOf(instruction.defs);
+  private visit(instruction: Instruction): void {
+    const { nextRead, policy, upcoming, counts, place } = this;
+    const [distinct, repeated, results] = counts.splice(-3);
+    const firstRead = upcoming.length - 2 * distinct;
+    const firstResult = firstRead - 2 * results;
     const isCall = instruction.opcode === PSEUDO.p_call;
-    const clobbered = this.clobberedBy(instruction);
-    this.step++;
     let missing = 0;
     let dying = 0;
-    for (const temp of reads) {
-      this.neededAt[temp] = this.step;
-      if (this.place[temp] < 0) missing++;
-      if ((nextRead[temp] = later.pop() ?? UNUSED) === UNUSED) dying++;
+    for (let i = firstRead; i < upcoming.length; i += 2) {
+      const temp = upcoming[i];
+      if (place[temp] < 0) missing++;
+      else this.scores[place[temp]] = UNEVICTABLE;
+      if ((nextRead[temp] = upcoming[i + 1]) === NEVER) dying++;
     }
     // Only a single result can count on the register of an operand that dies.
-    const sharesRegister = results.length === 1 && !(instruction.hints & Hint.EarlyClobber) && dying > 0;
-    const extra = operands.length - reads.length + (sharesRegister || isCall ? 0 : results.length) + clobbered;
-    this.shrinkTo(this.limit - missing - extra);
-    for (const temp of reads) {
-      if (this.place[temp] >= 0) continue;
-      policy.reload(temp);
-      this.add(temp);
+    const sharesRegister = results === 1 && !(instruction.hints & Hint.EarlyClobber) && dying > 0;
+    const clobbered = instruction.text === undefined ? 0 : this.clobberedBy(instruction);
+    this.shrinkTo(this.limit - missing - repeated - (sharesRegister || isCall ? 0 : results) - clobbered);
+    for (let i = firstRead; i < upcoming.length; i += 2) {
+      const temp = upcoming[i];
+      if (place[temp] < 0) policy.reload?.(temp);
+      else this.remove(temp);
+      if (nextRead[temp] !== NEVER) this.add(temp);
     }
-    for (const temp of reads) if (nextRead[temp] === UNUSED) this.remove(temp);
-    this.step++;
-    if (isCall) this.shrinkTo(Math.min(this.limitAcrossCall, this.limit - results.length));
-    policy.execute(instruction);
-    for (const temp of reads) if (nextRead[temp] === UNUSED) policy.retire(temp);
-    for (const temp of results) if ((nextRead[temp] = later.pop() ?? UNUSED) !== UNUSED) this.add(temp);
+    if (isCall) this.shrinkTo(Math.min(this.limitAcrossCall, this.limit - results));
+    policy.execute?.(instruction);
+    for (let i = firstRead; i < upcoming.length; i += 2) if (upcoming[i + 1] === NEVER) policy.retire?.(upcoming[i]);
+    for (let i = firstResult; i < firstRead; i += 2)
+      if ((nextRead[upcoming[i]] = upcoming[i + 1]) !== NEVER) this.add(upcoming[i]);
+    upcoming.length = firstResult;
   }
 
   private clobberedBy({ defs }: Instruction): number {
-    const end = Math.min(
-      firstOf(this.bank) + this.plan.limit[this.bank],
-      this.bank === Bank.Scalar ? Register.Vcc : Register.End,
-    );
+    const end = firstOf(this.bank) + this.plan.limit[this.bank];
     let count = 0;
     for (const { kind, bank, register, size } of defs) {
       if (kind === OperandKind.Register && bank === this.bank) count += Math.max(Math.min(size, end - register), 0);
@@ -120,31 +134,30 @@ export class Residents {
   }
 
   private add(temp: number): void {
+    const distance = this.nextRead[temp];
     this.place[temp] = this.list.push(temp) - 1;
+    this.scores.push(distance + this.policy.bias(temp, distance < BEYOND));
   }
 
   private remove(temp: number): void {
-    const { list, place } = this;
-    const last = list[list.length - 1];
-    list[(place[last] = place[temp])] = last;
+    const { list, scores, place } = this;
+    const index = place[temp];
+    const last = list.length - 1;
+    place[(list[index] = list[last])] = index;
+    scores[index] = scores[last];
     list.pop();
+    scores.pop();
     place[temp] = -1;
   }
 
   private shrinkTo(size: number): void {
-    const { list, nextRead, policy } = this;
-    const excess = list.length - Math.max(size, 0);
-    if (excess <= 0) return;
-    const scoreOf = (temp: number): number =>
-      this.neededAt[temp] === this.step ? -Infinity : nextRead[temp] + policy.bias(temp, nextRead[temp] < BEYOND);
-    const victims =
-      excess === 1
-        ? [list.reduce((best, temp) => (scoreOf(temp) > scoreOf(best) ? temp : best))]
-        : list.toSorted((a, b) => scoreOf(b) - scoreOf(a) || a - b).slice(0, excess);
-    for (const temp of victims) {
-      if (scoreOf(temp) === -Infinity) break;
-      policy.evict(temp);
-      this.remove(temp);
+    const { list, scores } = this;
+    while (list.length > Math.max(size, 0)) {
+      let best = 0;
+      for (let i = 1; i < scores.length; i++) if (scores[i] > scores[best]) best = i;
+      if (scores[best] < LEAST_EVICTABLE) return;
+      this.policy.evict(list[best]);
+      this.remove(list[best]);
     }
   }
 }

@@ -9,7 +9,7 @@ import { type MachineBlock, tuple } from '../mir/function.ts';
 import { PSEUDO } from '../mir/pseudo.ts';
 import { predecessorsFor } from './liveness.ts';
 import type { Plan } from './plan.ts';
-import { type Policy, Residents } from './residents.ts';
+import { type Policy, Residents, UNEVICTABLE } from './residents.ts';
 import { Slots, spillCode } from './slots.ts';
 
 /** Left free for the gaps between aligned tuples. */
@@ -75,26 +75,19 @@ class Survey implements Policy {
     );
   }
 
-  isKeptAcrossBlocks(temp: number): boolean {
-    return !this.inMemory[temp];
-  }
-
   bias(temp: number, isReadHere: boolean): number {
     if (this.recipes.has(temp)) return isReadHere ? 64 : HEAVIEST;
-    return isReadHere ? 0 : -Math.min(this.weight[temp], HEAVIEST);
+    return isReadHere ? 0 : 0 - Math.min(this.weight[temp], HEAVIEST);
   }
 
   evict(temp: number): void {
     this.isShort = true;
     this.inMemory[temp] = this.crossesBlocks[temp];
   }
-
-  reload(): void {}
-  execute(): void {}
-  retire(): void {}
 }
 
 class Rewriter implements Policy {
+  readonly inMemory: Uint8Array;
   private readonly slots: Slots;
   /** The latest reload of each temp, in this block. */
   private readonly reloaded = new Map<number, Operand>();
@@ -109,13 +102,23 @@ class Rewriter implements Policy {
     private readonly survey: Survey,
   ) {
     const { machine, liveness } = plan;
+    this.inMemory = survey.inMemory;
     this.slots = new Slots(machine.blocks.length);
     this.phiStores = machine.blocks.map(() => []);
+    // A span needs only its ends: the first block that a temp leaves, and the last that it enters or leaves.
+    const lastBlock = new Int32Array(machine.temps.length).fill(-1);
+    const visit = (temps: readonly number[], id: number): void => {
+      for (let i = 0; i < temps.length; i++) {
+        if (lastBlock[temps[i]] < 0) this.needSlot(temps[i], id);
+        lastBlock[temps[i]] = id;
+      }
+    };
     for (const block of machine.blocks) {
-      for (const temp of liveness.liveOut[block.id]) this.needSlot(temp, block.id);
-      for (const temp of liveness.liveIn[block.id]) this.needSlot(temp, block.id);
+      visit(liveness.liveOut[block.id], block.id);
+      visit(liveness.liveIn[block.id], block.id);
       for (const phi of block.phis) if (survey.inMemory[phi.defs[0].id]) this.planPhi(block, phi);
     }
+    for (const temp of liveness.globals) this.needSlot(temp, lastBlock[temp]);
   }
 
   private needSlot(temp: number, block: number): void {
@@ -179,13 +182,9 @@ class Rewriter implements Policy {
     plan.slots[this.bank] = slots.count;
   }
 
-  isKeptAcrossBlocks(temp: number): boolean {
-    return !this.survey.inMemory[temp];
-  }
-
   bias(temp: number, isReadHere: boolean): number {
     const { crossesBlocks, inMemory } = this.survey;
-    return crossesBlocks[temp] && !inMemory[temp] ? -Infinity : this.survey.bias(temp, isReadHere);
+    return crossesBlocks[temp] && !inMemory[temp] ? UNEVICTABLE : this.survey.bias(temp, isReadHere);
   }
 
   evict(temp: number): void {

@@ -1,0 +1,111 @@
+// Compile time and memory beside llc-22, through each interface.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { basename } from 'node:path';
+import { generate } from './shapes.js';
+import {
+  bin,
+  geometricMean,
+  median,
+  megabytesOf,
+  modulesIn,
+  report,
+  run,
+  secondsOf,
+  sizeOf,
+  temporaryPath,
+} from './measure.js';
+
+const SMALL = 'fixtures/saxpy.ll';
+const llc = (path, cpu) => ['llc-22', `-mcpu=${cpu}`, path, '-o', '-'];
+const ours = (path, cpu, ...flags) => [bin('gcn-llc'), `--mcpu=${cpu}`, path, '-o', '-', ...flags];
+const pipe = (path, cpu) => [
+  ...['bash', '-o', 'pipefail', '-c', '"$0" "$3" | "$1" --mcpu="$4" | "$2"'],
+  ...[bin('ll-parse'), bin('gcn-isel'), bin('gcn-emit'), path, cpu],
+];
+
+function table(paths, cpus) {
+  console.log(
+    `${'seconds'.padEnd(40)}${['llc-22', 'gcn-llc', '-j 1', 'pipe', 'speed-up'].map((title) => title.padStart(9)).join('')}`,
+  );
+  return paths.flatMap((path) =>
+    cpus.map((cpu) => {
+      const times = secondsOf([llc(path, cpu), ours(path, cpu), ours(path, cpu, '-j', '1'), pipe(path, cpu)]);
+      const [theirs, command, single, piped] = times;
+      const cells = [...times, theirs / command].map((figure) => figure.toFixed(2).padStart(9));
+      console.log(`${basename(path)} ${cpu}`.padEnd(40) + cells.join(''));
+      return { path, speedUp: theirs / command, singleSpeedUp: theirs / single, pipeCost: piped / command };
+    }),
+  );
+}
+
+export function darktable() {
+  const blendop = table(modulesIn('darktable'), ['tonga']).find(({ path }) => basename(path) === 'blendop.ll');
+  report('blendop.ll, times as fast as llc-22', blendop.speedUp, { atLeast: 1.5 });
+  report('blendop.ll, memory', megabytesOf(ours(blendop.path, 'tonga')), { atMost: 300 }, ' MB');
+}
+
+export function large() {
+  const paths = modulesIn('darktable', 'ocml', 'hashcat').filter((path) => sizeOf(path) > 250e3 && sizeOf(path) < 3e6);
+  const rows = table(paths, ['gfx900', 'gfx1100']);
+  const column = (key) => rows.map((row) => row[key]);
+  report('modules of 250 KB to 3 MB, times as fast as llc-22', geometricMean(column('speedUp')), { atLeast: 5 });
+  report('  on one thread', geometricMean(column('singleSpeedUp')), { atLeast: 5 });
+  report('  the worst of them', Math.min(...column('speedUp')), { atLeast: 1.5 });
+  report('  the three-command pipe, over gcn-llc', geometricMean(column('pipeCost')), { atMost: 2 });
+  const objects = paths.map((path) => secondsOf([ours(path, 'gfx1100', '--filetype=hsaco'), ours(path, 'gfx1100')]));
+  report('  --filetype=hsaco, over assembly', geometricMean(objects.map(([hsaco, asm]) => hsaco / asm)), {
+    atMost: 1.1,
+  });
+}
+
+export function largest() {
+  const [path] = modulesIn('hashcat').toSorted((a, b) => sizeOf(b) - sizeOf(a));
+  const [theirs, command] = secondsOf([llc(path, 'gfx900'), ours(path, 'gfx900')]);
+  report(`${basename(path)}, times as fast as llc-22`, theirs / command, { atLeast: 10 });
+  report(`${basename(path)}, memory`, megabytesOf(ours(path, 'gfx900')), { atMost: 600 }, ' MB');
+}
+
+export function batch() {
+  const paths = modulesIn('piglit');
+  const folder = temporaryPath();
+  mkdirSync(folder);
+  const everyCore = ['xargs', '-0', '-n1', `-P${availableParallelism()}`, 'llc-22', '-mcpu=gfx900', '-o', '-'];
+  const theirs = run(everyCore, { input: paths.join('\0') }).durationMs / 1000;
+  const command = [bin('gcn-llc'), '--mcpu=gfx900', '--out-dir', folder, ...paths];
+  const [threaded, single] = secondsOf([command, [...command, '-j', '1']]);
+  rmSync(folder, { recursive: true });
+  report(`${paths.length} files, times as fast as llc-22 on every core`, theirs / threaded, { atLeast: 5 });
+  report('  on one thread', theirs / single, { atLeast: 5 });
+}
+
+export async function small() {
+  const [empty, command, theirs] = secondsOf([['node', '-e', '0'], ours(SMALL, 'gfx900'), llc(SMALL, 'gfx900')], 15);
+  report('a small file, over an empty node', command / empty, { atMost: 3 });
+  const { compile } = await import('llgcn');
+  const text = readFileSync(SMALL, 'utf8');
+  const times = [];
+  for (let round = 0; round < 600; round++) {
+    const start = performance.now();
+    await compile(text, { mcpu: 'gfx900' });
+    times.push((performance.now() - start) / 1000);
+  }
+  report('a small kernel in a warm process, times as fast as llc-22', theirs / median(times.slice(300)), {
+    atLeast: 20,
+  });
+}
+
+export function scaling() {
+  for (const [shape, size] of Object.entries(generate.sizes)) {
+    const paths = [size, 10 * size].map((count) => {
+      const path = temporaryPath('.ll');
+      writeFileSync(path, generate(shape, count));
+      return path;
+    });
+    const commands = paths.map((path) => ours(path, 'gfx1100'));
+    const [less, more] = secondsOf(commands);
+    report(`${shape}, ${size} to ${10 * size}: time (${more.toFixed(1)} s)`, more / less, { atMost: 13 });
+    report('  memory', megabytesOf(commands[1]) / megabytesOf(commands[0]), { atMost: 13 });
+    paths.forEach((path) => rmSync(path));
+  }
+}

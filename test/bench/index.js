@@ -1,0 +1,14 @@
+// `npm run bench [-- SECTION...]` prints each figure beside its target. It needs a build, LLVM and the corpora.
+import { execaSync } from 'execa';
+import * as compile from './compile.js';
+
+const script = (name) => () =>
+  execaSync('node', ['test/support/bundled.js', `test/bench/${name}.js`], { stdio: 'inherit' });
+const SECTIONS = { ...compile, executed: script('executed'), simulator: script('simulator') };
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
+for (const name of wanted) {
+  if (!SECTIONS[name]) throw new Error(`the sections are ${Object.keys(SECTIONS).join(', ')}`);
+  console.log(`\n== ${name}`);
+  await SECTIONS[name]();
+}

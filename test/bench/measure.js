@@ -1,0 +1,57 @@
+// Timing whole processes, and printing figures beside their targets.
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { execaSync } from 'execa';
+import { nanoid } from 'nanoid';
+import { SHARED } from '../support/corpus.js';
+
+// Reading a certificate bundle slows each start of node, and no command uses the network.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+
+export const bin = (name) => resolve(`dist/bin/${name}.cjs`);
+export const temporaryPath = (suffix = '') => join(tmpdir(), `llgcn-${nanoid()}${suffix}`);
+
+export const modulesIn = (...folders) =>
+  folders.flatMap((folder) =>
+    readdirSync(join(SHARED, 'real', folder))
+      .filter((name) => name.endsWith('.ll'))
+      .map((name) => join(SHARED, 'real', folder, name)),
+  );
+
+export const sizeOf = (path) => statSync(path).size;
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+
+export const run = ([file, ...args], options) =>
+  execaSync(file, args, { env, extendEnv: false, stdout: 'ignore', ...options });
+
+/** The median wall time of each command, in seconds. They take turns, so that a busy spell slows them alike. */
+export function secondsOf(commands, runs = 3) {
+  const times = commands.map(() => []);
+  for (let round = 0; round < runs; round++) {
+    commands.forEach((command, index) => {
+      // One run of a slow command is steady enough.
+      if (!(times[index][0] > 2)) times[index].push(run(command).durationMs / 1000);
+    });
+  }
+  return times.map(median);
+}
+
+/** The peak resident memory of one of our commands. */
+export function megabytesOf(command) {
+  const report = temporaryPath();
+  const hook = `process.on('exit', () => fs.writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)))`;
+  run(['node', '--eval', `${hook}; require(process.argv[1])`, ...command]);
+  const kilobytes = Number(readFileSync(report, 'utf8'));
+  rmSync(report);
+  return kilobytes / 1024;
+}
+
+export function report(name, figure, { atLeast, atMost }, unit = 'x') {
+  const isMet = atLeast === undefined ? figure <= atMost : figure >= atLeast;
+  const target = atLeast === undefined ? `at most ${atMost}` : `at least ${atLeast}`;
+  const text = `${figure.toFixed(figure < 100 ? 2 : 0)}${unit}`;
+  console.log(`${name.padEnd(64)}${text.padStart(9)}   ${target.padEnd(14)}${isMet ? 'met' : 'NOT MET'}`);
+}
