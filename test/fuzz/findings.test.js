@@ -68,6 +68,11 @@ const PROGRAMS = {
     %second = getelementptr i8, ptr addrspace(1) %out, i32 1
     store i8 0, ptr addrspace(1) %out, align 2
     store i8 %byte, ptr addrspace(1) %second`),
+  'a saturating conversion of a constant': kernel(
+    `%five = call i32 @llvm.fptosi.sat.i32.f64(double 5.0)
+     store i32 %five, ptr addrspace(1) %out`,
+    'declare i32 @llvm.fptosi.sat.i32.f64(double)',
+  ),
   'a tied operand in a clobbered register': kernel(`
     %x = load i64, ptr addrspace(1) %in
     %y = call i64 asm "", "=v,0,~{v0},~{v1},~{v2},~{v3},~{v4}"(i64 %x)

@@ -34,6 +34,9 @@ export function foldConstants(b: LegalBuilder, node: Value): Value | undefined {
       return int32(node.imm ? first.aux : first.imm);
     case Op.Join:
       return type.kind === TypeKind.Vector ? undefined : constant(type, first.imm, args[1].imm);
+    case Op.SExt:
+      if (first.type === type) return first;
+      break;
     case Op.ICmp:
       return first.type === I1 ? undefined : bool(compareIntegers(node.imm, first, args[1]));
     case Op.SiToFp:
