@@ -109,9 +109,11 @@ export class KnownBits {
     switch (value.op) {
       case Op.Xor:
       case Op.Or:
-      case Op.SMin:
       case Op.UMax:
         return this.recordEither(value, args[0], args[1]);
+      case Op.SMin:
+        if (!hasNegativeFloor(args[0]) || args[1].op !== Op.Constant) return this.recordEither(value, args[0], args[1]);
+        return this.assume(value, 0, 0, this.commonSignBits(args[0].args[1], args[1]));
       case Op.Select:
         return this.recordEither(value, args[1], args[2]);
       case Op.Bfi:
@@ -347,6 +349,9 @@ export class KnownBits {
     return zeros;
   }
 }
+
+const hasNegativeFloor = ({ op, args }: Value): boolean =>
+  op === Op.SMax && args[1].op === Op.Constant && args[1].imm < 0;
 
 /** Whether `high` is 32 copies of the sign bit of `low`, in the form that sign extension leaves. */
 export function isSignOf(high: Value, low: Value): boolean {

@@ -55,6 +55,7 @@ declare i32 @llvm.smax.i32(i32, i32)
 declare i32 @llvm.umin.i32(i32, i32)
 declare i16 @llvm.smin.i16(i16, i16)
 declare i16 @llvm.sadd.sat.i16(i16, i16)
+declare float @llvm.sqrt.f32(float)
 declare float @llvm.minnum.f32(float, float)
 declare float @llvm.maxnum.f32(float, float)
 declare <2 x half> @llvm.ceil.v2f16(<2 x half>)`;
@@ -168,6 +169,12 @@ const CASES = [
     'a comparison is inverted to shorten its select',
     { gfx1100: /v_cmp_nlt_f32/ },
     '%z = fcmp olt float %a.f, %b.f; %r = select i1 %z, i32 7, i32 %c',
+  ],
+  [
+    'a root of a sum with a constant needs no scaling',
+    { gfx900: /v_sqrt_f32/ },
+    `%m = fsub float 1.0, %a.f; %x = call float @llvm.sqrt.f32(float %m)${FLOAT_RESULT}`,
+    /v_mul_f32/,
   ],
   [
     'two tests for NaN are one',

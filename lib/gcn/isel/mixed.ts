@@ -12,9 +12,10 @@ import { isLiteral, valu } from './alu.ts';
 import { registerWithHighHalf } from './float-sources.ts';
 import { isImmediate, isVector, type Selector } from './selector.ts';
 
-function absorbsWidening(s: Selector, term: Value): boolean {
+function absorbsWidening(s: Selector, term: Value, uses = 1): boolean {
   const widening = s.absorbs(term, Op.FNeg) ? term.args[0] : term;
-  return s.absorbs(widening, Op.FpExt) && isVector(s.operand(widening.args[0]));
+  const dies = widening.op === Op.FpExt && widening.block === s.source && s.useCount(widening) === uses;
+  return dies && isVector(s.operand(widening.args[0]));
 }
 
 /** Assemblers read a constant here as a half, so only those that are spelled alike in both widths stay constants. */
@@ -26,7 +27,11 @@ export function mixedMultiplyAdd(s: Selector, { op, type, args }: Value): Operan
   if (type !== F32 || s.generation < Generation.Gfx10) return undefined;
   const x = args[0];
   const y = args[1];
-  if (!absorbsWidening(s, x) && !absorbsWidening(s, y) && !(op === Op.Fma && absorbsWidening(s, args[2])))
+  if (
+    !absorbsWidening(s, x, x === y ? 2 : 1) &&
+    !absorbsWidening(s, y) &&
+    !(op === Op.Fma && absorbsWidening(s, args[2]))
+  )
     return undefined;
   const terms = op === Op.Fma ? args : op === Op.FMul ? [x, y, float(F32, 0)] : [x, float(F32, 1), y];
   let modifiers = op === Op.FMul || op === Op.FSub ? AluModifier.Neg << 2 : 0;

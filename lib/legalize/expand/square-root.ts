@@ -1,3 +1,4 @@
+import { FALSE } from '../../ir/constants.ts';
 import { Flag, FloatPredicate } from '../../ir/flags.ts';
 import { Op } from '../../ir/ops.ts';
 import { F32, F64, I32 } from '../../ir/types.ts';
@@ -5,7 +6,7 @@ import type { Value } from '../../ir/values.ts';
 import { FloatClass, formatOf } from '../builder/float-format.ts';
 import type { LegalBuilder } from '../builder/index.ts';
 import type { Rules } from '../builder/rule.ts';
-import { mayBeDenormal, scaleIf } from './float-steps.ts';
+import { mayBeDenormal, mayBeTiny, scaleIf } from './float-steps.ts';
 
 function squareRoot(b: LegalBuilder, { type, args: [x], flags, detail }: Value): Value {
   if (type === F64) return doubleRoot(b, x);
@@ -25,7 +26,7 @@ function estimatedRoot(b: LegalBuilder, x: Value): Value {
  * the midpoint between them. Scaling keeps that residual normal. For 0, infinity and NaN both tests fail.
  */
 function floatRoot(b: LegalBuilder, input: Value): Value {
-  const isSmall = b.fcmp(FloatPredicate.Olt, input, 2 ** -64);
+  const isSmall = mayBeTiny(input) ? b.fcmp(FloatPredicate.Olt, input, 2 ** -64) : FALSE;
   const x = b.select(isSmall, b.fmul(input, 2 ** 72), input);
   const estimate = b.unary(Op.NativeSqrt, x);
   const neighbour = (step: number): Value => b.bitcast(b.add(b.bitcast(estimate, I32), step), F32);
@@ -39,7 +40,7 @@ function floatRoot(b: LegalBuilder, input: Value): Value {
 
 /** Correctly rounded: one of Goldschmidt's steps on the root and half its reciprocal, then two of Newton's. */
 function doubleRoot(b: LegalBuilder, input: Value): Value {
-  const isSmall = b.fcmp(FloatPredicate.Olt, input, 2 ** -767);
+  const isSmall = mayBeTiny(input) ? b.fcmp(FloatPredicate.Olt, input, 2 ** -767) : FALSE;
   const x = scaleIf(b, isSmall, input, 256);
   const estimate = b.unary(Op.Rsq, x);
   const roughRoot = b.fmul(x, estimate);
