@@ -5,7 +5,7 @@ import { reusableTables } from '../../analysis/table.ts';
 import { isCalleeSaved } from '../abi.ts';
 import { Bank, type Operand, Register } from '../isa/operand.ts';
 import { firstOf } from './plan.ts';
-import type { Preferences } from './preferences.ts';
+import { LIVE_OUT, type Preferences } from './preferences.ts';
 import { alignmentOf, FREE, type RegisterFile } from './register-file.ts';
 
 /** What it costs to take a register for a tuple, in halves of a move. */
@@ -35,6 +35,8 @@ export class Chooser {
   ) {
     this.owner = file.owner;
     this.lastUse = preferences.lastUse;
+    for (const temp of preferences.pinned.toReversed())
+      this.promisedFor[preferences.wanted[preferences.web[temp]]] = preferences.definedAt[temp];
   }
 
   private isOpen(register: number): boolean {
@@ -123,13 +125,19 @@ export class Chooser {
       const temp = parts[k].id;
       const owner = this.owner[register];
       if (!file.isUsable[register] || (this.avoidsOperands && file.isLocked(register))) return Infinity;
-      if (owner !== FREE) cost += preferences.definedAt[owner] === file.now ? Infinity : COST_MOVE;
+      if (owner !== FREE) cost += preferences.definedAt[owner] === file.now ? Infinity : this.costOfMoving(owner);
       if (!file.isCheap[register] && register !== Register.Vcc + k)
         cost += file.mustSave(register) ? 2 * COST_NEW : COST_NEW;
       if (preferences.crossesCall[preferences.web[temp]] && !isCalleeSaved(register)) cost += 2 * COST_NEW;
       if (this.disturbs(temp, register)) disturbance = COST_PROMISED;
     }
     return cost + disturbance;
+  }
+
+  /** A member of a tuple or of a web will probably have to be moved again. */
+  costOfMoving(temp: number): number {
+    const { group, web, lastUse } = this.preferences;
+    return group[web[temp]] >= 0 || lastUse[temp] === LIVE_OUT ? 4 * COST_MOVE : COST_MOVE;
   }
 
   private cheapestWindow(result: Operand): number {

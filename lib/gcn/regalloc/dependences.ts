@@ -68,7 +68,7 @@ export class Dependences {
     let touchesMemory = false;
     for (let node = from; node < to; node++) {
       const instruction = instructions[node];
-      const { opcode, hints } = instruction;
+      const { opcode, defs, hints } = instruction;
       const { traits } = opcode;
       const bound = 2 * (first + node);
       let k = bounds[bound];
@@ -85,7 +85,8 @@ export class Dependences {
       for (const end = bounds[bound + 2]; k < end; k++) definer[operands[k]] = first + node;
       waitingFor[node] = waits;
       firstEdge[node] = NO_EDGE;
-      this.urgency[node] = this.isPinned[node] = 0;
+      this.urgency[node] = 0;
+      this.isPinned[node] = defs.length > 0 && defs[defs.length - 1].register === Register.Vcc ? 1 : 0;
       this.latency[node] = this.latencyOf(opcode);
       if (traits & (Trait.ReadsScc | Trait.WritesScc)) {
         if (lastOnScc >= 0) this.order(lastOnScc, node);

@@ -13,7 +13,7 @@ import type { MachineBlock } from '../mir/function.ts';
 import { type Dependences, NO_EDGE } from './dependences.ts';
 import type { Pressure } from './pressure.ts';
 
-const { s_mov_b32 } = OPCODES;
+const { s_mov_b32, v_mov_b32 } = OPCODES;
 
 /** How far past the frontier an instruction may come from: one that leads to a load, and any other. */
 const LOAD_WINDOW = 160;
@@ -145,13 +145,23 @@ export class ListScheduler {
     }
     for (let i = 0; bestStart > cycle && i < fillers.length; i++) {
       const node = fillers[i];
-      // A scalar constant is ready at once, and late it can take the register of another.
-      if (readyAt[node] >= bestStart || this.given[node].opcode === s_mov_b32) continue;
+      if (readyAt[node] >= bestStart || this.wouldIdle(node, bestStart)) continue;
       if (!this.fitsEarly(node, this.budget.fillVectors)) continue;
       best = node;
       bestStart = readyAt[node];
     }
     return best;
+  }
+
+  /** Whether the node is a move whose reader could not follow it soon, so that it would only hold a register. */
+  private wouldIdle(node: number, until: number): boolean {
+    const { opcode } = this.given[node];
+    if (opcode !== s_mov_b32 && opcode !== v_mov_b32) return false;
+    const { firstEdge, edges, waitingFor, latency } = this.graph;
+    const reader = firstEdge[node] === NO_EDGE ? -1 : edges[firstEdge[node]];
+    if (reader < 0) return true;
+    const isNear = opcode === v_mov_b32 && reader - this.frontier <= 2 * latency[node];
+    return !isNear && (waitingFor[reader] > 2 || this.readyAt[reader] > until);
   }
 
   private fitsEarly(node: number, vectorBudget: number): boolean {

@@ -116,7 +116,8 @@ export class OperandPlacer {
         const owner = file.owner[register];
         if (owner === parts[k].id) continue;
         if (!file.isUsable[register] || file.isLocked(register)) cost = Infinity;
-        cost += (owner === FREE ? COST_MOVE : 2 * COST_MOVE) + (file.isCheap[register] ? 0 : COST_NEW);
+        cost +=
+          COST_MOVE + (owner === FREE ? 0 : this.chooser.costOfMoving(owner)) + (file.isCheap[register] ? 0 : COST_NEW);
       }
       if (cost >= least) continue;
       least = cost;

@@ -46,6 +46,8 @@ export class Preferences {
   readonly group: Int32Array;
   readonly placeInGroup: Uint8Array;
   readonly groups: Operand[] = [];
+  /** The temps that a call or return wants in a given register, in the order of those uses. */
+  readonly pinned: number[] = [];
 
   /** The positions at which the temps in `Liveness.dying` die, block after block. */
   private readonly deaths: number[] = [];
@@ -171,7 +173,10 @@ export class Preferences {
       const web = this.web[id];
       this.lastUse[id] = position;
       if (register !== Register.None) {
-        if (this.wanted[web] === Register.None) this.wanted[web] = register + k;
+        if (register === Register.Vcc) this.vccTakenAt = this.definedAt[id];
+        if (this.wanted[web] !== Register.None) continue;
+        this.wanted[web] = register + k;
+        if (register !== Register.Vcc) this.pinned.push(id);
       } else if (group[web] < 0 || groups[group[web]].size < size) {
         group[web] = groups.push(operand) - 1;
         this.placeInGroup[web] = k;

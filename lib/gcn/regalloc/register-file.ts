@@ -51,8 +51,7 @@ export class RegisterFile {
     this.isUsable.fill(1, Register.Vcc, Register.Vcc + (plan.target.waveSize >> 5));
     for (const register of plan.reserved) this.isUsable[register] = 0;
     for (const bank of BANKS) {
-      const floor = plan.isEntry ? FREE_REGISTERS[bank] : 0;
-      let wanted = Math.max(plan.peak[bank] + (bank === Bank.Scalar ? SPARE_SCALARS : 0), floor);
+      let wanted = Math.max(plan.peak[bank] + (bank === Bank.Scalar ? SPARE_SCALARS : 0), FREE_REGISTERS[bank]);
       for (let register = firstOf(bank); wanted > 0 && register < this.end[bank]; register++) {
         if (!this.isUsable[register] || this.mustSave(register)) continue;
         this.isCheap[register] = 1;
