@@ -177,6 +177,16 @@ const CASES = [
     /v_mul_f32/,
   ],
   [
+    'the arms of a loop share one reciprocal of an invariant divisor',
+    { gfx900: /v_rcp/ },
+    '%d = or i32 %c, 1; br label %loop; loop:; %i = phi i32 [0, %entry], [%next, %latch]' +
+      '; %sum = phi i32 [%a, %entry], [%r, %latch]; %z = icmp slt i32 %sum, %b; br i1 %z, label %low, label %high' +
+      '; low:; %q = udiv i32 %sum, %d; br label %latch; high:; %m = urem i32 %sum, %d; br label %latch' +
+      '; latch:; %r = phi i32 [%q, %low], [%m, %high]; %next = add i32 %i, 1; %more = icmp ult i32 %next, %t' +
+      '; br i1 %more, label %loop, label %done; done:',
+    /v_rcp[^]*v_rcp/,
+  ],
+  [
     'two tests for NaN are one',
     { gfx900: /v_cmp_u_f32/ },
     '%x = fcmp uno float %a.f, 0.0; %y = fcmp uno float %b.f, 0.0; %z = or i1 %x, %y; %r = zext i1 %z to i32',

@@ -6,12 +6,15 @@ import { findLoops, type Loop, type Loops } from '../../analysis/loops.ts';
 import type { Func } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, wordCount } from '../../ir/types.ts';
-import type { Block, Value } from '../../ir/values.ts';
+import { type Block, resolve, type Value } from '../../ir/values.ts';
+import { hashOf, ValueTable } from '../builder/value-table.ts';
 import { removeDeadCode } from './dead-code.ts';
 import { costOf, isMovable } from './estimates.ts';
 
 /** A register held through a loop must save this much on each trip. */
 const MIN_SAVING = 2;
+/** The same for a block that some trips skip. */
+const MIN_OCCASIONAL_SAVING = 7;
 const MAX_HOISTED_REGISTERS = 6;
 
 export function moveCode(func: Func): void {
@@ -34,26 +37,37 @@ function hoist(func: Func, dominators: Dominators<Block>, { all, innermost }: Lo
   const members = new Map(all.map((loop): [Loop<Block> | undefined, Block[]] => [loop, []]));
   for (const block of dominators.preorder) members.get(innermost[block.id])?.push(block);
   const saving = new Int32Array(func.valueCount);
+  let merged = false;
   for (const loop of all.toReversed()) {
     const { header } = loop;
     const before = func.blocks[dominators.parent[header.id]];
     const latch = header.predecessors.findLast((block) => dominators.dominates(header, block));
     if (!latch || innermost[before.id] !== loop.parent) continue;
-    const everyTrip = members.get(loop)?.filter((block) => dominators.dominates(block, latch)) ?? [];
+    const leastSaving = (block: Block): number =>
+      dominators.dominates(block, latch) ? MIN_SAVING : MIN_OCCASIONAL_SAVING;
     const isOutside = ({ block }: Value): boolean => !block || !dominators.dominates(header, block);
-    hoistFrom(everyTrip, before, isOutside, saving);
+    const blocks = members.get(loop) ?? [];
+    const hoisted = chooseInvariants(blocks, leastSaving, isOutside, saving);
+    if (hoisted.length > 0 && moveOut(hoisted, blocks, before)) merged = true;
   }
+  if (merged) func.applyReplacements();
 }
 
 const VARIES = 0;
 const CHOSEN = -1;
 
 /** `saving` holds, by value id, 1 more than the cost of an invariant with those that it needs. It is left cleared. */
-function hoistFrom(blocks: Block[], before: Block, isOutside: (value: Value) => boolean, saving: Int32Array): void {
+function chooseInvariants(
+  blocks: Block[],
+  leastSaving: (block: Block) => number,
+  isOutside: (value: Value) => boolean,
+  saving: Int32Array,
+): Value[] {
   const invariants: Value[] = [];
   const wanted: Value[] = [];
   for (let b = 0; b < blocks.length; b++) {
     const { body } = blocks[b];
+    const least = leastSaving(blocks[b]);
     for (let i = 0; i < body.length; i++) {
       const value = body[i];
       const { args } = value;
@@ -67,9 +81,8 @@ function hoistFrom(blocks: Block[], before: Block, isOutside: (value: Value) => 
       if (invariant) {
         saving[value.id] = 1 + Math.min(total + costOf(value), 1000);
         invariants.push(value);
-      } else if (total >= MIN_SAVING) {
-        for (let k = 0; k < args.length; k++)
-          if (args[k].id >= 0 && saving[args[k].id] !== VARIES) wanted.push(args[k]);
+      } else if (total >= least) {
+        for (let k = 0; k < args.length; k++) if (args[k].id >= 0 && saving[args[k].id] > least) wanted.push(args[k]);
       }
     }
   }
@@ -81,19 +94,41 @@ function hoistFrom(blocks: Block[], before: Block, isOutside: (value: Value) => 
     registers += size;
     saving[value.id] = CHOSEN;
   }
-  if (registers > 0) {
-    for (const value of invariants.toReversed()) {
-      if (saving[value.id] !== CHOSEN) continue;
-      value.block = before;
+  const chosen: Value[] = [];
+  for (let i = invariants.length - 1; i >= 0; i--) {
+    const value = invariants[i];
+    if (saving[value.id] === CHOSEN) {
+      chosen.push(value);
       for (const arg of value.args) if (arg.id >= 0 && saving[arg.id] !== VARIES) saving[arg.id] = CHOSEN;
     }
-    for (const block of blocks) block.body = block.body.filter((value) => value.block === block);
-    const { terminator } = before;
-    before.body.pop();
-    for (const value of invariants) if (value.block === before) before.body.push(value);
-    before.body.push(terminator);
+    saving[value.id] = VARIES;
   }
-  for (let i = 0; i < invariants.length; i++) saving[invariants[i].id] = VARIES;
+  return chosen.reverse();
+}
+
+/** Whether any were equal, having come from different arms, and so have replacements. */
+function moveOut(values: readonly Value[], blocks: readonly Block[], before: Block): boolean {
+  const moved = new ValueTable();
+  const { terminator } = before;
+  let merged = false;
+  before.body.pop();
+  for (const value of values) {
+    value.block = before;
+    value.args = value.args.map(resolve);
+    const hash = hashOf(value);
+    const twin = moved.find(value, hash);
+    if (twin) {
+      twin.flags &= value.flags;
+      value.replacement = twin;
+      merged = true;
+    } else {
+      moved.add(value, hash);
+      before.body.push(value);
+    }
+  }
+  before.body.push(terminator);
+  for (const block of blocks) block.body = block.body.filter((value) => value.block === block);
+  return merged;
 }
 
 const UNUSED = 0;
