@@ -61,7 +61,7 @@ export async function compileInParallel(
   };
   const crew = new Crew<Emitted | 'failed'>();
   try {
-    crew.start(script, workers, job);
+    await crew.start(script, workers, job);
     return await collect(job, crew);
   } catch {
     // One thread finds the first error, whichever thread met one first.
@@ -77,6 +77,7 @@ async function collect(job: ModuleJob, crew: Crew<Emitted | 'failed'>): Promise<
   const headers: ModuleRecord[] = [];
   const keep = (item: ModuleRecord | Emitted | 'failed'): void => {
     if (item === 'failed') throw new Error('a worker failed');
+    if ('record' in item && item.destination?.target.isR600) throw new Error('inlining needs every function');
     if ('record' in item) headers.push(item);
     else code.set(item.name, item);
   };

@@ -7,7 +7,8 @@ import { readElf } from '../lib/object/elf-reader.ts';
 import { targetChoices } from '../lib/run/interpreter/choices.ts';
 import { signatureOf } from '../lib/run/interpreter/entry.ts';
 import { Interpreter, type Source } from '../lib/run/interpreter/index.ts';
-import { Simulator } from '../lib/run/simulator/index.ts';
+import type { Engine } from '../lib/run/launch/answer.ts';
+import { simulatorFor } from '../lib/run/simulators.ts';
 import { resolveTarget, targetFor, type TargetOptions } from '../lib/target/resolve.ts';
 import type { Target } from '../lib/target/target.ts';
 import { compile, type CompileOptions } from './compile.ts';
@@ -34,10 +35,10 @@ export const interpreterOf = (source: Source): Interpreter => new Interpreter(so
 export const referenceOf = (source: Source): Interpreter => new Interpreter(source, { choices: targetChoices });
 
 /** An object with no OS records neither its wave size nor its kernels' arguments, so `source` gives them. */
-export async function simulatorOf(text: string, options: CompileOptions, source: ParsedSource): Promise<Simulator> {
+export async function simulatorOf(text: string, options: CompileOptions, source: ParsedSource): Promise<Engine> {
   const { module, target, targetOf } = source;
   const { output } = await compile(text, { ...options, filetype: 'hsaco' });
-  return new Simulator(readElf(output), target, (name) => {
+  return simulatorFor(readElf(output), target, (name) => {
     const kernel = module.globals.get(name);
     return kernel && signatureOf(kernel, module, targetOf(kernel)).slots;
   });

@@ -7,7 +7,7 @@ import type { Interpreter } from '../lib/run/interpreter/index.ts';
 import { type Answer, answerOf, type Engine, type RunOptions } from '../lib/run/launch/answer.ts';
 import { LaunchError } from '../lib/run/launch/errors.ts';
 import { type FileReader, type Launch, parseLaunch } from '../lib/run/launch/launch.ts';
-import { Simulator } from '../lib/run/simulator/index.ts';
+import { simulatorFor } from '../lib/run/simulators.ts';
 import { InputError } from '../lib/stream/diagnostic.ts';
 import { decodeText } from '../lib/stream/encoding.ts';
 import { locate } from '../lib/stream/errors.ts';
@@ -73,7 +73,7 @@ async function engineOf(input: string | Uint8Array, source: Source, options: Loa
   if (target && target.processor !== own.processor)
     throw new InputError(`the object is for ${own.name}, but --mcpu is ${target.name}`);
   // Only an object with no OS leaves its wave size unsaid.
-  return new Simulator(object, object.codeObjectVersion ? undefined : target);
+  return simulatorFor(object, object.codeObjectVersion ? undefined : target);
 }
 
 export async function load(input: string | Uint8Array, options: LoadOptions = {}): Promise<Runner> {

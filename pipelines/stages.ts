@@ -3,12 +3,12 @@ import { type OperatorFunction, pipe } from 'rxjs';
 import { GCN_BACKEND } from '../lib/gcn/backend.ts';
 import type { Module } from '../lib/ir/module.ts';
 import { LEGALIZE_PASSES, SIMPLIFY_PASSES } from '../lib/legalize/passes.ts';
+import { R600_BACKEND } from '../lib/r600/backend.ts';
 import { configure } from '../lib/stages/configure.ts';
 import { legalStage, simplifyStage } from '../lib/stages/legalize.ts';
 import { allocateStage, type EmitOptions, emitStage, type OutputChunk, selectStage } from '../lib/stages/machine.ts';
 import type { StageOperator } from '../lib/stages/stage.ts';
 import type { Destination } from '../lib/stream/backend.ts';
-import { InputError } from '../lib/stream/diagnostic.ts';
 import type { Instruments } from '../lib/stream/pass-loop.ts';
 import type { StreamRecord } from '../lib/stream/records.ts';
 import { hasTargetOptions, type TargetOptions } from '../lib/target/options.ts';
@@ -18,8 +18,7 @@ export type StageOptions = TargetOptions & Instruments;
 
 export function resolveDestination(options: TargetOptions, module: Module): Destination {
   const target = resolveTarget(options, module);
-  if (target.isR600) throw new InputError(`the R600 processor ${target.name} is not supported`);
-  return { target, backend: GCN_BACKEND };
+  return { target, backend: target.isR600 ? R600_BACKEND : GCN_BACKEND };
 }
 
 /** In the order in which they run. */
@@ -31,6 +30,7 @@ export function passNames(): string[] {
     { name: 'select' },
     ...selectPasses,
     ...allocatePasses,
+    ...R600_BACKEND.allocatePasses,
     ...emitPasses,
   ];
   return ['parse', 'verify', ...new Set(passes.map(({ name }) => name)), 'emit'];

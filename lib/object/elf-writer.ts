@@ -4,7 +4,7 @@
  * and relocations through the section headers, and takes a relocation section with no target for the dynamic one.
  */
 import { HEADERS_SIZE, isLoaded, link, nextSegmentAddress, PAGE_SIZE, segmentOf } from './elf-link.ts';
-import { Binding, createSymbol, isDefined, isR600Object, type ObjectFile, type ObjectSymbol } from './elf-model.ts';
+import { Binding, createSymbol, isDefined, isR600Object, type ObjectFile, type ObjectRelocation, type Section, type ObjectSymbol } from './elf-model.ts';
 import { SectionFlag, SectionType, SymbolType, Visibility } from './elf-model.ts';
 import { alignUp, EM_AMDGPU, FileType, FIRST_CODE_OBJECT_VERSION, MAGIC, OS_ABI_HSA } from './elf-records.ts';
 import { type RecordFormats, recordFormats } from './elf-records.ts';
@@ -125,8 +125,19 @@ function writeFile(
   return file;
 }
 
+/** R600's relocations keep their addends in the words that they patch. */
+function withAddends(section: Section, relocations: readonly ObjectRelocation[]): Section {
+  const bytes = section.bytes.slice();
+  for (const { offset, addend } of relocations) new DataView(bytes.buffer).setInt32(offset, addend, true);
+  return { ...section, bytes };
+}
+
 export function writeRelocatable(object: ObjectFile): Uint8Array {
-  const formats = recordFormats(isR600Object(object) ? 4 : 8);
+  const isR600 = isR600Object(object);
+  const formats = recordFormats(isR600 ? 4 : 8);
+  const [prefix, type, format] = isR600
+    ? ['.rel', SectionType.Rel, formats.shortRelocation]
+    : ['.rela', SectionType.Rela, formats.relocation];
   const byName = new Map(object.symbols.map((symbol) => [symbol.name, symbol]));
   const symbols = new Map([...byName].filter(([, symbol]) => !isTemporary(symbol)));
 
@@ -151,17 +162,15 @@ export function writeRelocatable(object: ObjectFile): Uint8Array {
       flags: SectionFlag.InfoLink,
       link: table.symbols,
       info: index + 1,
-      entrySize: formats.relocation.size,
+      entrySize: format.size,
     };
-    return records.length > 0
-      ? [outputSection(`.rela${name}`, SectionType.Rela, formats.relocation.write(records), fields)]
-      : [];
+    return records.length > 0 ? [outputSection(prefix + name, type, format.write(records), fields)] : [];
   });
   const notes = metadataNotes(formats, object.metadata);
   return writeFile(
     object,
     formats,
-    [...object.sections, ...notes, ...relocationSections, table.symbols, table.strings],
+    [...object.sections.map((section, index) => (isR600 ? withAddends(section, relocations[index]) : section)), ...notes, ...relocationSections, table.symbols, table.strings],
     [],
   );
 }

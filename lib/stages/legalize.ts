@@ -1,4 +1,5 @@
 // The two stages of ll-legalize. Like every stage, each passes on a stream that is already past it.
+import { mergeMap, pipe } from 'rxjs';
 import { copyFunction } from '../ir/copy.ts';
 import { type Func, operationOf } from '../ir/function.ts';
 import type { Global, Module } from '../ir/module.ts';
@@ -12,9 +13,11 @@ import { LEGALIZE_PASSES, SIMPLIFY_PASSES } from '../legalize/passes.ts';
 import type { Destination } from '../stream/backend.ts';
 import { unsupported } from '../stream/diagnostic.ts';
 import { type Instruments, PassLoop } from '../stream/pass-loop.ts';
+import type { FunctionRecord, ModuleRecord, StreamRecord } from '../stream/records.ts';
 import type { TargetOptions } from '../target/options.ts';
 import { targetFor } from '../target/resolve.ts';
 import type { Target } from '../target/target.ts';
+import { hasCallees, inliningAll } from './inline-all.ts';
 import { passingOn, perModule, type StageOperator } from './stage.ts';
 
 /** Not a local function that nothing reaches, nor one whose real definition is elsewhere. */
@@ -49,12 +52,13 @@ export const legalStage = (
   instruments: Instruments,
   resolveDestination: (options: TargetOptions, module: Module) => Destination | undefined,
 ): StageOperator =>
-  perModule((header) => {
+  pipe(perModule<StreamRecord | StreamRecord[]>((header) => {
     if (header.stage !== 'simplified') return passingOn(header);
     const destination = resolveDestination(header.options, header.module);
     if (!destination) return passingOn(header);
     const isNeeded = needsCode(header.module);
-    return passingOn({ ...header, stage: 'legal', destination }, (record) => {
+    const legal: ModuleRecord = { ...header, stage: 'legal', destination };
+    const legalize = (record: FunctionRecord): FunctionRecord | undefined => {
       if (record.stage !== 'simplified') return record;
       const { func } = record;
       if (!isNeeded(func.global)) return undefined;
@@ -68,8 +72,10 @@ export const legalStage = (
         destination.backend.verifyLegal(func, target);
       });
       return { ...record, stage: 'legal' };
-    });
-  });
+    };
+    const inlinesAll = destination.target.isR600 && hasCallees(header.module);
+    return inlinesAll ? inliningAll(legal, instruments, legalize) : passingOn(legal, legalize);
+  }), mergeMap((records) => [records].flat()));
 
 function refuseUnsupported({ blocks }: Func, target: Target): void {
   const mode = target.unsupportedDenormalMode;

@@ -75,7 +75,7 @@ function withAttributes(moduleTarget: Target, global: Global): Target {
   const target = Object.assign(new Target(moduleTarget.processor), moduleTarget);
   if (attributeOf(global, 'target-features')) applyFeatures(target, featuresOf(target, global), global.at);
   applyFloatModes(target, (name) => attributeOf(global, name), global.at);
-  target.ieeeMode = (attributeOf(global, 'amdgpu-ieee') ?? String(!isShader(global))) === 'true';
+  target.ieeeMode = (attributeOf(global, 'amdgpu-ieee') ?? String(!isShader(global) && !target.isR600)) === 'true';
 
   const [, maxSize = MAX_WORKGROUP_SIZE] = numbersOf(global, 'amdgpu-flat-work-group-size');
   target.maxWorkgroupSize = maxSize >= 1 && maxSize <= MAX_WORKGROUP_SIZE ? maxSize : MAX_WORKGROUP_SIZE;
@@ -182,7 +182,7 @@ function applyFloatModes(target: Target, attribute: (name: string) => string | u
   const general = attribute('denormal-fp-math') ?? options.denormalFpMath ?? 'ieee';
   const single = attribute('denormal-fp-math-f32') ?? options.denormalFpMathF32 ?? general;
   target.f64Denormals = keepsDenormals(general, target, at);
-  target.f32Denormals = keepsDenormals(single, target, at);
+  target.f32Denormals = keepsDenormals(single, target, at) && !target.isR600;
 }
 
 /** A mode may allow results to be flushed, but only its second half, for inputs, can demand it. */

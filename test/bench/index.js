@@ -4,7 +4,7 @@ import * as compile from './compile.js';
 
 const script = (name) => () =>
   execaSync('node', ['test/support/bundled.js', `test/bench/${name}.js`], { stdio: 'inherit' });
-const SECTIONS = { ...compile, executed: script('executed'), simulator: script('simulator') };
+const SECTIONS = { ...compile, executed: script('executed'), simulator: script('simulator'), r600: script('r600') };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 for (const name of wanted) {

@@ -46,6 +46,9 @@ class ModuleWriter {
     const features = (this.features = new Set((only ?? chosen).filter((name) => !without.includes(name))));
     this.generation = findProcessor(mcpu).generation;
     if (this.generation < Generation.Gfx7) features.delete('flat');
+    this.isR600 = this.generation < Generation.Gfx6;
+    this.widestFloat = this.isR600 ? F32 : F64;
+    if (this.isR600) features.delete('lanes');
     if (!features.has('floats')) for (const name of ['estimates', 'flush']) features.delete(name);
     if (features.has('lanes')) for (const name of ['jumps', 'tangles']) features.delete(name);
     if (features.has('barriers')) features.delete('jumps');
@@ -58,7 +61,7 @@ class ModuleWriter {
       ...when('narrow', 2, [8, 16].map(integerType)),
       ...when('wide', 3, [I64]),
       ...when('odd', 0.5, [3, 12, 24, 33, 48, 65, 96, 128].map(integerType)),
-      ...when('floats', 2.5, [F16, F32, F32, F64]),
+      ...when('floats', 2.5, [F16, F32, F32, this.widestFloat]),
     ];
   }
 
@@ -152,7 +155,7 @@ function writeCallee(module, name, signature) {
     uniformSeeds: [int32(0)],
   });
   w.pool.push(seed, ...extras);
-  if (w.has('allocas') && random.chance(0.2)) addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
+  if (w.has('allocas') && !module.isR600 && random.chance(0.2)) addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
   const leave = () => {
     const text = `ret ${typed(returnValue(w, signature.result))}`;
     w.block.exit = text;
@@ -160,7 +163,7 @@ function writeCallee(module, name, signature) {
   const held = holdValues(w, 0.4);
   statements(w, contextOf(w, leave), random.between(2, 15));
   for (const value of held) w.output(value);
-  const recursive = random.chance(0.25);
+  const recursive = !module.isR600 && random.chance(0.25);
   if (recursive) recurse(w, name, signature, depth);
   leave();
   w.outputUnused();
@@ -181,7 +184,7 @@ function addCallees(module) {
     const extras = types.map((type, index) => parameter(type, `p${index}`));
     if (pointers.length && random.chance(0.3)) extras[2].attribute = `byval([${AREA_BYTES} x i8]) align 16 `;
     const fields = random.list(random.between(2, 3), () => module.anyType());
-    const names = random.list(random.chance(0.3) ? 2 : 1, (index) => `@f${group}${'ab'[index]}`);
+    const names = random.list(!module.isR600 && random.chance(0.3) ? 2 : 1, (index) => `@f${group}${'ab'[index]}`);
     const signature = {
       names,
       extras,
@@ -301,7 +304,7 @@ export function generate(seed, options) {
   const needsHsa = features.has('flat') || features.has('calls');
   const table = random.list(TABLE_WORDS, () => `i32 ${random.word() | 0}`).join(', ');
   const globals = [
-    `target triple = "${generation >= Generation.Gfx7 && (needsHsa || random.chance(0.7)) ? 'amdgcn-amd-amdhsa' : 'amdgcn--'}"`,
+    `target triple = "${generation >= Generation.Gfx7 && (needsHsa || random.chance(0.7)) ? 'amdgcn-amd-amdhsa' : module.isR600 ? 'r600--' : 'amdgcn--'}"`,
     `@table = internal addrspace(4) constant [${TABLE_WORDS} x i32] [${table}]`,
     `@lds = internal addrspace(3) global [${workgroup * AREA_BYTES} x i8] undef, align 16`,
     `@exchange = internal addrspace(3) global [${workgroup} x i32] undef`,

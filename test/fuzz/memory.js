@@ -1,6 +1,6 @@
 // Memory operations, without races. Every pointer in the pool names an area of integers that its work-item has alone.
 import { GCN_LAYOUT } from '../../lib/ir/layout.ts';
-import { arrayType, F32, F64, I1, I32, I64, I8, pointerType, structType, TypeKind, VOID } from '../../lib/ir/types.ts';
+import { arrayType, F32, I1, I32, I64, I8, pointerType, structType, TypeKind, VOID } from '../../lib/ir/types.ts';
 import { int32, isInteger, isNumeric, typed } from './writer.js';
 
 export const AREA_BYTES = 64;
@@ -74,16 +74,19 @@ function blockOperation(w) {
   else copy(w, 'memcpy', to, w.offset(w.in, w.index(256)), length);
 }
 
+/** On R600 an atomic on global memory cannot give the old value. */
+const atomicPlace = (w, size) => place(w, size, w.module.isR600 ? ({ space }) => space !== 1 : undefined);
+
 const atomicType = (w) =>
   w.random.weighted([
     [6, I32],
-    [3, I64],
+    [3, w.module.isR600 ? I32 : I64],
     [1, w.type((type) => isInteger(type) && !type.count && [8, 16, 32].includes(type.bits))],
   ]);
 
 function atomic(w) {
   const type = atomicType(w);
-  const pointer = place(w, type.bits / 8);
+  const pointer = atomicPlace(w, type.bits / 8);
   const ordering = w.random.pick(ORDERINGS);
   const value = w.valueOrConstant(type);
   if (w.random.chance(0.75)) {
@@ -102,9 +105,9 @@ function atomic(w) {
 }
 
 function floatAtomic(w) {
-  const type = w.random.pick([F32, F64]);
+  const type = w.random.pick([F32, w.module.widestFloat]);
   const size = type.bits / 8;
-  const pointer = place(w, size);
+  const pointer = atomicPlace(w, size);
   w.store(w.settled(w.value(type)), pointer, size);
   const value = w.value(type);
   w.temporary(
@@ -120,7 +123,7 @@ function floatAtomic(w) {
 function sharedAtomic(w) {
   if (!w.shared) return;
   const index = w.random.below(SHARED_ATOMICS.length);
-  const value = w.value(w.random.pick([I32, I64]));
+  const value = w.value(w.module.isR600 ? I32 : w.random.pick([I32, I64]));
   const pointer = w.offset(w.shared, int32(16 * index + (value.type === I64 ? 8 : 0)));
   w.temporary(value.type, `atomicrmw ${SHARED_ATOMICS[index]} ${typed(pointer)}, ${typed(value)} monotonic`, [value]);
 }

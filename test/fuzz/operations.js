@@ -117,7 +117,7 @@ function conversion(w) {
 function bitcast(w) {
   const value = w.value(w.type());
   const { bits } = value.type;
-  const elements = [8, 16, 32, 64, bits].map(integerType).concat(w.has('floats') ? [F16, F32, F64] : []);
+  const elements = [8, 16, 32, 64, bits].map(integerType).concat(w.has('floats') ? [F16, F32, w.module.widestFloat] : []);
   const fits = (element) =>
     w.has('vectors') ? bits % element.bits === 0 && bits <= 16 * element.bits : bits === element.bits;
   const element = w.random.pick(elements.filter(fits));
@@ -231,7 +231,7 @@ function openOperation(w) {
 
 function chipOperation(w) {
   const three = () => operands(w, I32, 3);
-  switch (w.random.below(w.has('floats') ? 6 : 4)) {
+  switch (w.module.isR600 ? w.random.pick([0, 2, 3]) : w.random.below(w.has('floats') ? 6 : 4)) {
     case 0:
       return call(w, `amdgcn.${w.random.pick(words('ubfe sbfe'))}`, [w.value(I32), w.index(32), w.index(32)]);
     case 1:

@@ -18,7 +18,7 @@ const TAB_WIDTH = 8;
 const WORDS_PER_LINE = 8;
 
 const symbolOf = (global: Global): string => printSymbolName(symbolName(global));
-const align = (bytes: number): string => `\t.p2align\t${Math.log2(bytes)}`;
+export const align = (bytes: number): string => `\t.p2align\t${Math.log2(bytes)}`;
 const withAddend = (symbol: string, addend: number): string => symbol + (addend > 0 ? '+' : '') + (addend || '');
 /** Quoted, so that a line break in a name cannot end the comment. */
 const nameInComment = ({ name }: Global): string => (/^[-\w.$]+$/.test(name) ? name : JSON.stringify(name));
@@ -38,7 +38,7 @@ function section(name: string, flags: string): string {
   return `\t.section\t${printSymbolName(name)},"${flags}",@${/^\.bss(\.|$)/.test(name) ? 'nobits' : 'progbits'}\n`;
 }
 
-function linkageLines(global: Global): string[] {
+export function linkageLines(global: Global): string[] {
   const binding = bindingOf(global);
   const lines = global.visibility === 'default' ? [] : [`\t.${global.visibility}\t${symbolOf(global)}`];
   if (binding !== Binding.Local) lines.push(`\t.${binding === Binding.Weak ? 'weak' : 'globl'}\t${symbolOf(global)}`);
@@ -110,7 +110,7 @@ function printBytes(bytes: Uint8Array): string {
   return wholeWords < bytes.length ? `${text}\t.byte\t${bytes.subarray(wholeWords).join(', ')}\n` : text;
 }
 
-function printData({ bytes, relocations }: ConstantData): string {
+export function printData({ bytes, relocations }: ConstantData): string {
   let text = '';
   let printed = 0;
   for (const { offset, size, global, addend } of relocations) {

@@ -8,6 +8,7 @@ import type { Target } from '../../target/target.ts';
  */
 export function fusesMultiplyAdd(type: Type, target: Target): boolean {
   if (target.contract === 'off') return false;
+  if (target.isR600) return false;
   if (type.element.bits === 64) return true;
   if (type.element === F32) {
     if (!target.has(Feature.FastFma)) return false;

@@ -69,6 +69,19 @@ function gcnRows(target: Target): readonly Row[] {
   ];
 }
 
+/** What differs from gfx6. */
+function r600Rows(target: Target): readonly Row[] {
+  // prettier-ignore
+  return [
+    [FLOAT,                             Op.FAdd, Op.FSub, Op.FMul, Op.FMad, Op.MinNum, Op.MaxNum, Op.Canonicalize, Op.Fract,
+                                        Op.Floor, Op.Ceil, Op.FTrunc, Op.RoundEven, Op.Rcp, Op.Rsq, Op.RsqClamp, Op.NativeSqrt],
+    [target.has(Feature.FastFma) ? FLOAT : 0,
+                                        Op.Fma],
+    [BY_OPERAND | FLOAT,                Op.FCmp],
+    [0,                                 Op.Ldexp, Op.FrexpMant, Op.FrexpExp, Op.IsFpClass, Op.FMed3, Op.DivFixup],
+  ];
+}
+
 const tables = new Map<Processor, Uint16Array>();
 
 /** By `Op`: the types on which it is legal, for `isLegal`. */
@@ -76,7 +89,8 @@ export function legalTypesOf(target: Target): Uint16Array {
   let table = tables.get(target.processor);
   if (!table) {
     table = new Uint16Array(OP_TRAITS.length).fill(ANY_TYPE);
-    for (const [types, ...ops] of gcnRows(target)) for (const op of ops) table[op] = types;
+    const rows = target.isR600 ? [...gcnRows(target), ...r600Rows(target)] : gcnRows(target);
+    for (const [types, ...ops] of rows) for (const op of ops) table[op] = types;
     tables.set(target.processor, table);
   }
   return table;

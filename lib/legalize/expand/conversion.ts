@@ -44,7 +44,7 @@ function floatToInteger(b: LegalBuilder, { op, type, args: [x] }: Value): Value 
   }
   const whole = b.unary(Op.FTrunc, x);
   const high = b.unary(Op.Floor, b.fmul(whole, 2 ** -32));
-  const low = b.fma(high, -(2 ** 32), whole);
+  const low = b.ternary(b.has(Op.Fma, x.type) ? Op.Fma : Op.FMad, high, -(2 ** 32), whole);
   return b.join(b.convert(Op.FpToUi, low, I32), b.convert(op, high, I32));
 }
 

@@ -26,7 +26,7 @@ function divide(b: LegalBuilder, { type, args: [n, d], flags, detail }: Value): 
 }
 
 /** A product with the inverse is exact for a power of two, and otherwise within 1.5 ulp. */
-function constantInverse(d: Value, ulps: number): Value | undefined {
+export function constantInverse(d: Value, ulps: number): Value | undefined {
   if (d.op !== Op.Constant) return undefined;
   const { smallestNormal } = formatOf(d.type);
   const magnitude = Math.abs(floatValue(d));
@@ -36,7 +36,7 @@ function constantInverse(d: Value, ulps: number): Value | undefined {
 }
 
 /** 2.5 ulp, where the divisor and its reciprocal are normal. A root that may be approximate joins the reciprocal. */
-function timesEstimate(b: LegalBuilder, n: Value, d: Value): Value {
+export function timesEstimate(b: LegalBuilder, n: Value, d: Value): Value {
   const isRoot = d.op === Op.NativeSqrt && (d.flags & Flag.Approximate) !== 0;
   const inverse = isRoot ? b.unary(Op.Rsq, d.args[0]) : b.unary(Op.Rcp, d);
   return b.fmul(n, inverse);

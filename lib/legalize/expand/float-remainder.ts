@@ -27,6 +27,11 @@ function reducerFor(b: LegalBuilder, divisor: Value): Reducer {
   return { bitsPerTrip: 11, subtract: (r, q) => subtractPart(subtractPart(r, q, high), q, low) };
 }
 
+/** Never below the true one. R600 has only an estimate, which is biased upwards. */
+function quotientOf(b: LegalBuilder, n: Value, d: Value): Value {
+  return b.target.isR600 ? b.fmul(n, b.fmul(b.unary(Op.Rcp, d), 1 + 2 ** -21)) : b.binary(Op.FDiv, n, d);
+}
+
 /** An infinite `x`, a zero `y` or a NaN makes the first quotient or product a NaN, which stays. */
 function exactRemainder(b: LegalBuilder, x: Value, y: Value): Value {
   const dividend = mantissaOf(b, b.fabs(x));
@@ -37,13 +42,14 @@ function exactRemainder(b: LegalBuilder, x: Value, y: Value): Value {
   const [mantissa] = b.repeat([dividend, distance], ([remainder, bitsLeft]) => {
     const shifted = b.ldexp(remainder, b.binary(Op.SMin, bitsLeft, bitsPerTrip));
     // A quotient that was rounded up to a whole number is 1 too large.
-    const rest = subtract(shifted, b.unary(Op.FTrunc, b.binary(Op.FDiv, shifted, divisor)));
+    const rest = subtract(shifted, b.unary(Op.FTrunc, quotientOf(b, shifted, divisor)));
     const restored = b.select(b.fcmp(FloatPredicate.Olt, rest, 0), b.fadd(rest, divisor), rest);
     const nextLeft = b.add(bitsLeft, -bitsPerTrip);
     return { next: [restored, nextLeft], again: b.slt(0, nextLeft) };
   });
   const reduced = b.binary(Op.CopySign, b.ldexp(mantissa, exponent), x);
-  return b.select(b.fcmp(FloatPredicate.Olt, b.fabs(x), b.fabs(y)), x, reduced);
+  const flushed = b.keepsDenormals(x.type) || b.target.isR600 ? x : b.emit(Op.Canonicalize, x.type, [x]);
+  return b.select(b.fcmp(FloatPredicate.Olt, b.fabs(x), b.fabs(y)), flushed, reduced);
 }
 
 /** With `afn`, one step of x - trunc(x / y) * y, which has no bound. */

@@ -7,7 +7,7 @@ import type { Value } from '../../ir/values.ts';
 import type { LegalBuilder } from '../builder/index.ts';
 import { multiplyAdd, numberMinMax } from './float.ts';
 
-function byWayOf(b: LegalBuilder, wide: Type, { op, type, args, imm, flags }: Value): Value {
+export function byWayOf(b: LegalBuilder, wide: Type, { op, type, args, imm, flags }: Value): Value {
   const operands = args.map((arg) => (arg.type === F16 ? b.convert(Op.FpExt, arg, wide) : arg));
   const result = b.emit(op, type === F16 ? wide : type, operands, imm, flags & ~Flag.Contract);
   return type === F16 ? b.convert(Op.FpTrunc, result, F16) : result;

@@ -15,6 +15,7 @@ import { FLOAT_RULES } from './float.ts';
 import { expandHalf, expandHalves } from './half.ts';
 import { INTEGER_RULES } from './integer.ts';
 import { POWER_RULES } from './power.ts';
+import { expandForR600 } from './r600.ts';
 import { ROUNDING_RULES } from './rounding.ts';
 import { SQUARE_ROOT_RULES } from './square-root.ts';
 import { TRIGONOMETRY_RULES } from './trigonometry.ts';
@@ -37,6 +38,8 @@ const RULES = ruleTable(
 export function expand(b: LegalBuilder, node: Value): Value | undefined {
   const { type } = node.args[0];
   if (type.kind === TypeKind.Vector) return expandHalves(b, node);
+  const own = b.target.isR600 ? expandForR600(b, node) : undefined;
+  if (own) return own;
   const byType = type === I1 ? expandBoolean(b, node) : type === F16 ? expandHalf(b, node) : undefined;
   return byType ?? RULES[node.op]?.(b, node);
 }

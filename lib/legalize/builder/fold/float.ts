@@ -85,6 +85,7 @@ function foldProduct(b: LegalBuilder, { args, flags }: Value): Value | undefined
 
 /** A choice between two small exponents needs no literal, where one between two powers of two does. */
 function formLdexp(b: LegalBuilder, x: Value, factor: Value): Value | undefined {
+  if (b.target.isR600) return undefined;
   const isDouble = factor.op === Op.Join && isInteger(factor.args[0], 0);
   const choice = isDouble ? factor.args[1] : factor;
   if (!isSelectOfConstants(choice) || (!isDouble && factor.type !== F32)) return undefined;

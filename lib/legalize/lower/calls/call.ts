@@ -1,7 +1,8 @@
 // The caller's side of the calling convention.
+import { reachableFrom } from '../../../analysis/call-graph.ts';
 import { Flag } from '../../../ir/flags.ts';
 import { calleeOf } from '../../../ir/function.ts';
-import { type AttributeSet, isEntryPoint, NO_ATTRIBUTES } from '../../../ir/module.ts';
+import { type AttributeSet, type Global, isEntryPoint, NO_ATTRIBUTES } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, I32, VOID, wordsType } from '../../../ir/types.ts';
 import { detailOf, type Value } from '../../../ir/values.ts';
@@ -18,11 +19,15 @@ import { copyOf, fromPassedWords, isCallable, returnsInMemory, toPassedWords, wo
 const merged = (atCall = NO_ATTRIBUTES, declared = NO_ATTRIBUTES): AttributeSet =>
   declared.size === 0 ? atCall : new Map([...declared, ...atCall]);
 
+function describeUninlined(callee: Global | undefined): string {
+  if (!callee) return 'an indirect call';
+  return `a call to @${callee.name}, which ${callee.defined ? 'is recursive or cannot be inlined' : 'has no body to inline'},`;
+}
+
 function checkCallee(cx: Lowering, call: Value): void {
   const callee = calleeOf(call).detail?.global;
   const convention = call.detail?.attributes?.convention ?? 'ccc';
-  if (callee?.name.startsWith('llvm.')) cx.refuseIntrinsic(call);
-  if (cx.target.isR600) cx.refuse(callee ? `a call to @${callee.name}` : 'an indirect call');
+  if (cx.target.isR600) cx.refuse(describeUninlined(callee));
   if (callee && isEntryPoint(callee)) cx.refuse(`a call to the entry point @${callee.name}`);
   if (!isCallable(convention)) cx.refuse(`a call with the convention ${convention}`);
   if (call.detail?.type?.variadic) cx.refuse('a call with variable arguments');
@@ -84,6 +89,12 @@ function canReuseFrame({ func }: Lowering, callee: Value, { places, registers }:
   return registers.every((register) => register >= FIRST_VECTOR_REGISTER);
 }
 
+/** If not, a `musttail` call that keeps its frame only costs a bounded amount of stack. */
+function mayRecurse({ func }: Lowering, call: Value): boolean {
+  const callee = calleeOf(call).detail?.global;
+  return !callee || reachableFrom(callee, func.module).has(func.global);
+}
+
 export function lowerCall(cx: Lowering, call: Value): Parts {
   const { b, layout } = cx;
   const { type, args } = call;
@@ -102,7 +113,8 @@ export function lowerCall(cx: Lowering, call: Value): Parts {
   const callee = cx.get(calleeOf(call));
   const mayBeTail = (call.flags & (Flag.Tail | Flag.MustTail)) !== 0 && !slot;
   const isTail = mayBeTail && isReturnedAsIs(cx, call, resultAttributes) && canReuseFrame(cx, callee, passed);
-  if (call.flags & Flag.MustTail && !isTail) cx.refuse('a musttail call that cannot take over its frame');
+  if (call.flags & Flag.MustTail && !isTail && mayRecurse(cx, call))
+    cx.refuse('a musttail call that may recurse and cannot take over its frame');
   const count = slot ? 0 : wordCountOf(cx, type);
   const result = b.append(
     Op.Call,
