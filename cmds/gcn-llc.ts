@@ -1,7 +1,7 @@
-import { isMainThread } from 'node:worker_threads';
+import { WORKER_ARGUMENT } from '../pipelines/threads.ts';
 import { main } from './support/command.ts';
 import { gcnLlc } from './support/llc.ts';
 import { work } from './support/worker.ts';
 
-if (isMainThread) main(gcnLlc);
-else void work();
+if (process.argv[2] === WORKER_ARGUMENT) void work();
+else main(gcnLlc);

@@ -1,6 +1,9 @@
 // Work shared among threads. Each thread, the main one too, takes the next item that no other has taken, so a worker
 // that starts late costs nothing but its start.
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
+
+/** Tells a script that it runs as a worker, without loading Node's threads. No command line can hold it. */
+export const WORKER_ARGUMENT = '\0worker';
 
 /** Which items are taken. Its `buffer` can be sent to a worker. */
 export class Claims {
@@ -24,9 +27,11 @@ export class Crew<Message> {
   private failure: unknown;
   private wake = (): void => {};
 
-  start(script: URL, count: number, job: unknown): void {
+  async start(script: URL, count: number, job: unknown): Promise<void> {
+    if (count < 1) return;
+    const { Worker } = await import('node:worker_threads');
     for (; this.running < count; this.running++) {
-      const worker = new Worker(script, { workerData: job, stdout: true, stderr: true });
+      const worker = new Worker(script, { argv: [WORKER_ARGUMENT], workerData: job, stdout: true, stderr: true });
       worker.on('message', (message: Message) => (this.inbox.push(message), this.wake()));
       worker.on('error', (error) => (this.failure ??= error));
       worker.on('exit', () => (this.running--, this.wake()));

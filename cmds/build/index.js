@@ -77,8 +77,11 @@ function warmUp(name) {
   for (const { args, from } of WARM_UPS[name] ?? []) {
     const run = (command, list, options) => spawnSync(process.execPath, [`dist/bin/${command}.cjs`, ...list], options);
     const input = from && run(from[0], from.slice(1)).stdout;
-    const { status, stderr } = run(name, args, { input, env: { ...process.env, LLGCN_EXTEND_CACHE: '1' } });
-    if (status !== 0) console.warn(`${name} failed while its code cache was made:\n${String(stderr).slice(0, 400)}`);
+    // A small file that is named runs without the engine flags, and so has a cache of its own.
+    for (const LLGCN_EXTEND_CACHE of from ? ['tuned'] : ['plain', 'tuned']) {
+      const { status, stderr } = run(name, args, { input, env: { ...process.env, LLGCN_EXTEND_CACHE } });
+      if (status !== 0) console.warn(`${name} failed while its code cache was made:\n${String(stderr).slice(0, 400)}`);
+    }
   }
 }
 

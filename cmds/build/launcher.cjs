@@ -11,11 +11,17 @@ const bundle = path.join(__dirname, '../bundles', `${name}.js`);
 // Bundles are ASCII, and open with a comment that holds their hash and the engine flags that suit them.
 const source = fs.readFileSync(bundle, 'latin1');
 const [hash, ...engineFlags] = source.slice(3, source.indexOf('\n')).split(' ');
+
+// On one small file the flags save less than it costs to load the module that sets them.
+const SMALL_BYTES = 64 * 1024;
+const inputs = process.argv.filter((argument) => argument.endsWith('.ll') && fs.existsSync(argument));
+const isSmall =
+  inputs.length === 1 && fs.statSync(inputs[0]).size < SMALL_BYTES && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
 // The flags were measured on Node 20's engine. They are set first, because a cache is valid only under the same ones.
-if (engineFlags.length > 0 && process.versions.v8.startsWith('11.')) {
-  require('node:v8').setFlagsFromString(engineFlags.join(' '));
-}
-const cache = path.join(__dirname, '../cache', `${name}.${hash}.${process.version}.${process.arch}`);
+const isTuned = engineFlags.length > 0 && !isSmall && process.versions.v8.startsWith('11.');
+if (isTuned) require('node:v8').setFlagsFromString(engineFlags.join(' '));
+const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
+const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
 
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
 const script = new Script(source, { filename: bundle, cachedData });

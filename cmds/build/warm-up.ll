@@ -126,3 +126,128 @@ attributes #0 = { nounwind memory(readwrite) "amdgpu-flat-work-group-size"="1,25
 !0 = !{float 2.500000e+00}
 !1 = !{!"float4*", !"float4*", !"int", !"float"}
 !2 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+
+declare void @llvm.lifetime.start.p5(ptr addrspace(5))
+declare void @llvm.lifetime.end.p5(ptr addrspace(5))
+declare void @llvm.memset.p5.i64(ptr addrspace(5), i8, i64, i1)
+declare i32 @llvm.bswap.i32(i32)
+declare i32 @llvm.ctlz.i32(i32, i1)
+declare float @llvm.exp2.f32(float)
+declare float @llvm.log2.f32(float)
+declare float @llvm.floor.f32(float)
+declare float @llvm.copysign.f32(float, float)
+declare float @llvm.ldexp.f32.i32(float, i32)
+declare double @llvm.fma.f64(double, double, double)
+declare { i32, i1 } @llvm.uadd.with.overflow.i32(i32, i32)
+
+define amdgpu_kernel void @hash(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %mode, i64 %key) {
+entry:
+  %state = alloca [2 x i32], align 4, addrspace(5)
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  call void @llvm.lifetime.start.p5(ptr addrspace(5) %state)
+  call void @llvm.memset.p5.i64(ptr addrspace(5) align 4 %state, i8 0, i64 8, i1 false)
+  %own = getelementptr inbounds [4 x i32], ptr addrspace(1) %in, i32 %item
+  %next = getelementptr inbounds nuw i8, ptr addrspace(1) %own, i64 4
+  %a = load i32, ptr addrspace(1) %own, align 4
+  %b = load i32, ptr addrspace(1) %next, align 4
+  switch i32 %a, label %choose [
+    i32 1, label %bytes
+    i32 2, label %bytes
+    i32 4, label %wide
+    i32 6, label %bytes
+    i32 8, label %wide
+    i32 11, label %never
+  ]
+
+never:
+  unreachable
+
+bytes:
+  %swapped = call i32 @llvm.bswap.i32(i32 %b)
+  %mask = shl i32 255, 8
+  %byte = and i32 %swapped, %mask
+  %top = ashr i32 %b, 24
+  %inverse = xor i32 %top, -1
+  %joined = or disjoint i32 %byte, %inverse
+  %tenth = urem i32 %joined, 10
+  store i32 %tenth, ptr addrspace(5) %state, align 4
+  br label %choose
+
+wide:
+  %amount = zext nneg i32 %b to i64
+  %left = shl i64 %key, %amount
+  %right = lshr i64 %left, 32
+  %same = icmp eq i64 %left, %key
+  %upper = trunc nuw i64 %right to i32
+  %flag = zext i1 %same to i32
+  %count = call i32 @llvm.ctlz.i32(i32 %upper, i1 false)
+  %sum = add i32 %count, %flag
+  store i32 %sum, ptr addrspace(5) %state, align 4
+  br label %choose
+
+choose:
+  %kept = load i32, ptr addrspace(5) %state, align 4
+  %pair = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %kept, i32 %mode)
+  %carry = extractvalue { i32, i1 } %pair, 1
+  br i1 %carry, label %arm, label %end
+
+arm:
+  %less = add nsw i32 %kept, -3
+  br label %end
+
+end:
+  %result = phi i32 [ %less, %arm ], [ 7, %choose ]
+  %after = getelementptr inbounds i32, ptr addrspace(1) %out, i64 1
+  store i32 %result, ptr addrspace(1) %out, align 4
+  store i32 %b, ptr addrspace(1) %after, align 4
+  store volatile i1 %carry, ptr addrspace(1) %in
+  call void @llvm.lifetime.end.p5(ptr addrspace(5) %state)
+  ret void
+}
+
+define half @mathematics(float %x, double %y, <2 x half> %halves) {
+  %power = call float @llvm.exp2.f32(float %x)
+  %logarithm = call float @llvm.log2.f32(float %power)
+  %whole = call float @llvm.floor.f32(float %logarithm)
+  %negative = fneg float %whole
+  %signed = call float @llvm.copysign.f32(float %negative, float %x)
+  %exponent = fptosi float %signed to i32
+  %scaled = call float @llvm.ldexp.f32.i32(float %x, i32 %exponent)
+  %bits = bitcast float %scaled to i32
+  %magnitude = and i32 %bits, 2147483647
+  %again = bitcast i32 %magnitude to float
+  %double = fpext float %again to double
+  %fused = call double @llvm.fma.f64(double %double, double %y, double 2.500000e-01)
+  %single = fptrunc double %fused to float
+  %twice = fmul float 2.000000e+00, 3.000000e+00
+  %difference = fsub float %single, %twice
+  %above = fcmp ogt float %difference, 1.000000e+00
+  %limited = select i1 %above, float 1.000000e+00, float %difference
+  %narrow = fptrunc float %limited to half
+  %second = extractelement <2 x half> %halves, i64 1
+  %product = fmul half %narrow, %second
+  ret half %product
+}
+
+; More values than registers, of both kinds.
+define amdgpu_kernel void @crowded(ptr addrspace(1) %out, <32 x i32> %weights, i32 %trips) #1 {
+entry:
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr <32 x i32>, ptr addrspace(1) %out, i32 %item
+  %first = load <32 x i32>, ptr addrspace(1) %own
+  br label %loop
+
+loop:
+  %values = phi <32 x i32> [ %first, %entry ], [ %turned, %loop ]
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %turned = xor <32 x i32> %values, %weights
+  %next = add i32 %trip, 1
+  %done = icmp eq i32 %next, %trips
+  br i1 %done, label %end, label %loop
+
+end:
+  store <32 x i32> %turned, ptr addrspace(1) %own
+  ret void
+}
+
+attributes #1 = { "amdgpu-num-sgpr"="32" "amdgpu-num-vgpr"="32" }

@@ -108,7 +108,7 @@ export async function compileBatch(
 
   const crew = new Crew<BatchResult>();
   try {
-    crew.start(threads.script, threads.workers, job);
+    await crew.start(threads.script, threads.workers, job);
     for await (const own of compileFiles(job)) for (const result of [own, ...crew.drain()]) await finish(result);
     while (progress.done < paths.length) for (const result of await crew.receive()) await finish(result);
     return status;

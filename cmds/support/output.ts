@@ -1,5 +1,15 @@
 // An output file appears whole or not at all. Until the end it has no name, so even a killed command leaves nothing.
-import * as fs from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  unlinkSync,
+  type Stats,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { nanoid } from 'nanoid/non-secure';
 import { InputError } from '../../lib/stream/diagnostic.ts';
@@ -51,12 +61,12 @@ export async function writeOutput(
   }
 }
 
-const statusOf = (path: string): fs.Stats | undefined => (fs.existsSync(path) ? fs.statSync(path) : undefined);
+const statusOf = (path: string): Stats | undefined => (existsSync(path) ? statSync(path) : undefined);
 
 class FileOutput implements Output {
   readonly isTerminal = false;
   private readonly path: string;
-  private readonly existing: fs.Stats | undefined;
+  private readonly existing: Stats | undefined;
   private held: Uint8Array[] = [];
   private heldBytes = 0;
   /** A file that has been unlinked, for output too large to hold. */
@@ -69,7 +79,7 @@ class FileOutput implements Output {
   ) {
     const path = resolve(io.cwd, name);
     const existing = (this.existing = statusOf(path));
-    this.path = existing?.isFile() ? fs.realpathSync(path) : path;
+    this.path = existing?.isFile() ? realpathSync(path) : path;
     if (!existing?.isFile()) return;
     for (const input of inputs) {
       const status = isStandard(input) ? io.stdinStatus?.() : statusOf(resolve(io.cwd, input));
@@ -89,18 +99,18 @@ class FileOutput implements Output {
     this.heldBytes += bytes.length;
     if (this.heldBytes <= MAX_HELD_BYTES) return;
     this.attempt(() => {
-      this.spool ??= this.isSpecial ? fs.openSync(this.path, 'w') : this.openSpool();
+      this.spool ??= this.isSpecial ? openSync(this.path, 'w') : this.openSpool();
       this.flushTo(this.spool);
     });
   }
 
   async commit(): Promise<void> {
-    if (this.isSpecial) return this.attempt(() => this.flushTo((this.spool ??= fs.openSync(this.path, 'w'))));
+    if (this.isSpecial) return this.attempt(() => this.flushTo((this.spool ??= openSync(this.path, 'w'))));
     await withoutStopping(() => this.attempt(() => this.replace()));
   }
 
   discard(): void {
-    if (this.spool !== undefined) fs.closeSync(this.spool);
+    if (this.spool !== undefined) closeSync(this.spool);
     this.spool = undefined;
   }
 
@@ -110,27 +120,27 @@ class FileOutput implements Output {
 
   private openSpool(): number {
     const path = this.temporaryPath();
-    const descriptor = fs.openSync(path, 'wx+');
-    fs.unlinkSync(path);
+    const descriptor = openSync(path, 'wx+');
+    unlinkSync(path);
     return descriptor;
   }
 
   private replace(): void {
     const temporary = this.temporaryPath();
-    const descriptor = fs.openSync(temporary, 'wx', this.existing?.mode);
+    const descriptor = openSync(temporary, 'wx', this.existing?.mode);
     try {
       const buffer = Buffer.allocUnsafe(this.spool === undefined ? 0 : MAX_HELD_BYTES);
       for (let at = 0, length = 1; this.spool !== undefined && length > 0; at += length) {
-        length = fs.readSync(this.spool, buffer, 0, buffer.length, at);
+        length = readSync(this.spool, buffer, 0, buffer.length, at);
         writeAll(descriptor, buffer.subarray(0, length));
       }
       this.flushTo(descriptor);
-      fs.renameSync(temporary, this.path);
+      renameSync(temporary, this.path);
     } catch (error) {
-      fs.unlinkSync(temporary);
+      unlinkSync(temporary);
       throw error;
     } finally {
-      fs.closeSync(descriptor);
+      closeSync(descriptor);
     }
   }
 

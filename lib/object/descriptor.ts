@@ -74,6 +74,8 @@ export type Descriptor = Record<DescriptorField, number>;
 export const isDescriptorField = (name: string): name is DescriptorField => Object.hasOwn(FIELDS, name);
 
 const NAMES = Object.keys(FIELDS).filter(isDescriptorField);
+const ROWS = NAMES.map((name) => ({ name, directive: `\t\t.amdhsa_${name} `, row: FIELDS[name] }));
+const BLANK = Object.fromEntries(NAMES.map((name) => [name, 0])) as Descriptor;
 const VGPR_BLOCKS_MASK = 63;
 const SGPR_BLOCKS_SHIFT = 6;
 const SGPR_BLOCKS_MASK = 15;
@@ -83,9 +85,19 @@ function exists(name: DescriptorField, generation: Generation): boolean {
   return generation >= FIELDS[name][3] && generation <= FIELDS[name][4];
 }
 
-function descriptorOf(generation: Generation, valueOf: (name: DescriptorField) => number): Descriptor {
-  const entries = NAMES.map((name) => [name, exists(name, generation) ? valueOf(name) : 0]);
-  return Object.fromEntries(entries) as Descriptor;
+const rowsByGeneration: (typeof ROWS)[] = [];
+
+/** The fields that exist on it. */
+const rowsOf = (generation: Generation): typeof ROWS =>
+  (rowsByGeneration[generation] ??= ROWS.filter(({ name }) => exists(name, generation)));
+
+function descriptorOf(generation: Generation, valueOf: (name: DescriptorField, usual: number) => number): Descriptor {
+  const descriptor = { ...BLANK };
+  rowsOf(generation).forEach(({ name, row }) => {
+    const value = valueOf(name, row[5]);
+    if (value !== 0) descriptor[name] = value;
+  });
+  return descriptor;
 }
 
 /** How many user SGPRs the enabled inputs fill. */
@@ -109,7 +121,7 @@ export function completeDescriptor(given: Partial<Descriptor>, target: Target): 
     reserve_xnack_mask: Number(target.xnack !== 'off'),
     workgroup_processor_mode: Number(!target.cuMode),
   };
-  return descriptorOf(target.generation, (name) => given[name] ?? implied[name] ?? FIELDS[name][5]);
+  return descriptorOf(target.generation, (name, usual) => given[name] ?? implied[name] ?? usual);
 }
 
 /** Why a directive cannot have this value, if it cannot. */
@@ -139,7 +151,7 @@ export const sgprBlocks = (descriptor: Descriptor, target: Target): number =>
 /** The 32 bits at a byte offset, unsigned. */
 export function descriptorWord(descriptor: Descriptor, offset: number, target: Target): number {
   let word = offset === RSRC1 ? vgprBlocks(descriptor) | (sgprBlocks(descriptor, target) << SGPR_BLOCKS_SHIFT) : 0;
-  for (const name of NAMES) if (FIELDS[name][0] === offset) word |= descriptor[name] << FIELDS[name][1];
+  for (const { name, row } of ROWS) if (row[0] === offset) word |= descriptor[name] << row[1];
   return word >>> 0;
 }
 
@@ -176,11 +188,10 @@ export function decodeDescriptor(bytes: Uint8Array, target: Target): Descriptor 
 /** The `.amdhsa_kernel` block. `symbol` is the kernel's name as assembly spells it. */
 export function printDescriptor(symbol: string, descriptor: Descriptor, target: Target): string {
   let text = `\t.amdhsa_kernel ${symbol}\n`;
-  for (const name of NAMES) {
-    if (!exists(name, target.generation)) continue;
+  for (const { name, directive } of rowsOf(target.generation)) {
     if (name === 'reserve_xnack_mask' && !target.has(Feature.Xnack)) continue;
     if (name === 'uses_dynamic_stack' && target.codeObjectVersion < 5) continue;
-    text += `\t\t.amdhsa_${name} ${descriptor[name]}\n`;
+    text += `${directive}${descriptor[name]}\n`;
   }
   return `${text}\t.end_amdhsa_kernel\n`;
 }

@@ -12,6 +12,17 @@ export interface MetadataMap {
 export const isMetadataMap = (node: unknown): node is MetadataMap =>
   typeof node === 'object' && node !== null && !Array.isArray(node);
 
+const MAX_DEPTH = 64;
+
+/** MessagePack and YAML can also hold nulls, bytes and cycles, which metadata cannot. */
+export function isPlainMetadata(node: unknown, depth = 0): boolean {
+  if (typeof node !== 'object') return typeof node !== 'bigint';
+  const isContainer = Array.isArray(node) || (node !== null && Object.getPrototypeOf(node) === Object.prototype);
+  return isContainer && depth < MAX_DEPTH && Object.values(node).every((item) => isPlainMetadata(item, depth + 1));
+}
+
+export const NOT_PLAIN = `may hold only maps, lists, strings, numbers and booleans, ${MAX_DEPTH} deep`;
+
 export const encodeMetadata = (metadata: MetadataMap): Uint8Array =>
   encode(metadata, { sortKeys: true, ignoreUndefined: true });
 
@@ -23,6 +34,7 @@ export function decodeMetadata(bytes: Uint8Array): MetadataMap {
     throw new InputError('the metadata note is not valid MessagePack');
   }
   if (!isMetadataMap(metadata)) throw new InputError('the metadata note is not a map');
+  if (!isPlainMetadata(metadata)) throw new InputError(`the metadata note ${NOT_PLAIN}`);
   return metadata;
 }
 
@@ -50,11 +62,12 @@ function printNode(node: MetadataNode, first: string, indent: string): string {
     for (const item of node) text += printNode(item, `${text ? indent : first}- `, `${indent}  `);
     return text || `${first}[]\n`;
   }
-  for (const key of Object.keys(node).sort()) {
+  const keys = Object.keys(node).filter((key) => node[key] !== undefined);
+  for (const key of keys.sort()) {
     const value = node[key];
     if (value === undefined) continue;
     const lead = text ? indent : first;
-    const isNested = typeof value === 'object' && Object.keys(value).length > 0;
+    const isNested = typeof value === 'object' && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
     text += isNested
       ? `${lead}${key}:\n${printNode(value, `${indent}  `, `${indent}  `)}`
       : printNode(value, lead + `${key}: `.padEnd(VALUE_COLUMN), '');

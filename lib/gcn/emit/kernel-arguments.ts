@@ -80,23 +80,24 @@ function actualAccessOf(attributes: AttributeSet): string | undefined {
 
 function describeExplicit(kernel: Global, argument: KernelArgument, index: number): MetadataMap {
   const openCl = (name: string): string => {
-    const list = kernel.metadata.get(`kernel_arg_${name}`);
+    const list = kernel.metadata.get(name);
     const entry = typeof list === 'object' ? list?.[index] : undefined;
     return typeof entry === 'string' ? entry : '';
   };
   const attributes = kernel.attributes.parameters[index] ?? NO_ATTRIBUTES;
-  const qualifiers = openCl('type_qual').split(' ');
-  const kind = valueKindOf(argument, openCl('base_type'), qualifiers);
+  const qualifiers = openCl('kernel_arg_type_qual').split(' ');
+  const kind = valueKindOf(argument, openCl('kernel_arg_base_type'), qualifiers);
+  const access = openCl('kernel_arg_access_qual');
   const isShared = kind === 'dynamic_shared_pointer';
   return {
-    '.name': openCl('name') || undefined,
-    '.type_name': openCl('type') || undefined,
+    '.name': openCl('kernel_arg_name') || undefined,
+    '.type_name': openCl('kernel_arg_type') || undefined,
     '.offset': argument.offset,
     '.size': argument.size,
     '.value_kind': kind,
     '.address_space': isShared || kind === 'global_buffer' ? SPACE_NAMES.at(argument.type.space) : undefined,
     '.pointee_align': isShared ? Number(textAttribute(attributes, 'align') ?? 1) : undefined,
-    '.access': ACCESSES.find((access) => access === openCl('access_qual')),
+    '.access': ACCESSES.includes(access) ? access : undefined,
     '.actual_access': actualAccessOf(attributes),
     '.is_const': qualifiers.includes('const') || undefined,
     '.is_restrict': qualifiers.includes('restrict') || undefined,

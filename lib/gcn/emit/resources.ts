@@ -119,25 +119,20 @@ export function describeEntryPoint(usage: Usage, sizes: Sizes, target: Target): 
   const has = (input: Input): number => Number((usage.inputs & input) !== 0);
   const usesScratch = has(Input.PrivateSegmentWaveOffset) || Number(usage.scratchBytes > 0 || usage.dynamicStack);
   const lastWorkItemId = has(Input.WorkItemIdZ) ? 2 : has(Input.WorkItemIdY);
-  const pointers = {
+  const systemSgprs = has(Input.WorkGroupIdX) + has(Input.WorkGroupIdY) + has(Input.WorkGroupIdZ) + usesScratch;
+  // The hardware writes its inputs whether or not the code reads them.
+  const preloadedVgprs = target.generation < Generation.Gfx11 ? lastWorkItemId + 1 : 1;
+  const fields = {
     user_sgpr_private_segment_buffer: has(Input.PrivateSegmentBuffer),
     user_sgpr_dispatch_ptr: has(Input.DispatchPtr),
     user_sgpr_queue_ptr: has(Input.QueuePtr),
     user_sgpr_kernarg_segment_ptr: has(Input.KernargPtr),
     user_sgpr_dispatch_id: has(Input.DispatchId),
     user_sgpr_flat_scratch_init: has(Input.FlatScratchInit),
-  };
-  const userSgprs = Math.max(usage.userSgprs, impliedUserSgprs(pointers));
-  const systemSgprs = has(Input.WorkGroupIdX) + has(Input.WorkGroupIdY) + has(Input.WorkGroupIdZ) + usesScratch;
-  // The hardware writes its inputs whether or not the code reads them.
-  const preloadedSgprs = target.generation < Generation.Gfx10 ? userSgprs + systemSgprs : 0;
-  const preloadedVgprs = target.generation < Generation.Gfx11 ? lastWorkItemId + 1 : 1;
-  const fields = {
-    ...pointers,
     group_segment_fixed_size: sizes.ldsBytes,
     private_segment_fixed_size: usage.scratchBytes,
     kernarg_size: sizes.kernargBytes,
-    user_sgpr_count: userSgprs,
+    user_sgpr_count: usage.userSgprs,
     uses_dynamic_stack: Number(usage.dynamicStack && target.codeObjectVersion >= 5),
     system_sgpr_private_segment_wavefront_offset: usesScratch,
     enable_private_segment: usesScratch,
@@ -146,7 +141,7 @@ export function describeEntryPoint(usage: Usage, sizes: Sizes, target: Target): 
     system_sgpr_workgroup_id_z: has(Input.WorkGroupIdZ),
     system_vgpr_workitem_id: lastWorkItemId,
     next_free_vgpr: Math.max(usage.vgprs, preloadedVgprs, leastVgprs(target)),
-    next_free_sgpr: Math.max(usage.sgprs, preloadedSgprs),
+    next_free_sgpr: usage.sgprs,
     reserve_vcc: Number(usage.vcc),
     reserve_flat_scratch: Number(usage.flatScratch && target.generation < Generation.Gfx10),
     float_denorm_mode_32: target.f32Denormals ? KEEP_DENORMALS : 0,
@@ -155,5 +150,9 @@ export function describeEntryPoint(usage: Usage, sizes: Sizes, target: Target): 
     forward_progress: Number(target.os === 'amdhsa'),
     inst_pref_size: Math.min(Math.ceil(sizes.codeBytes / INSTRUCTION_LINE), MAX_PREFETCHED_LINES),
   };
+  fields.user_sgpr_count = Math.max(usage.userSgprs, impliedUserSgprs(fields));
+  if (target.generation < Generation.Gfx10) {
+    fields.next_free_sgpr = Math.max(usage.sgprs, fields.user_sgpr_count + systemSgprs);
+  }
   return completeDescriptor(fields, target);
 }

@@ -45,10 +45,12 @@ const FOREIGN_INSTRUCTIONS = `
 // prettier-ignore
 const COMMON_WORDS = [
   'align', 'addrspace', 'ptr', 'to', 'x', 'label', 'poison', 'undef', 'zeroinitializer', 'null', 'true', 'false',
-  'splat', 'noundef', 'tbaa', 'fpmath', 'dbg',
+  'splat', 'noundef', 'tbaa', 'fpmath', 'dbg', 'define', 'declare', 'range', 'noalias', 'readonly', 'writeonly',
+  'captures', 'none', 'fastcc', 'protected', 'amdgpu_kernel', 'local_unnamed_addr', 'kernel_arg_name',
+  'kernel_arg_type', 'kernel_arg_type_qual', 'kernel_arg_base_type', 'kernel_arg_access_qual', 'kernel_arg_addr_space',
 ];
 
-const NOT_IN_TEXT = Flag.NonTemporal | Flag.Invariant | Flag.KeepDenormals;
+const NOT_IN_TEXT = Flag.NonTemporal | Flag.CoarseGrained | Flag.Invariant | Flag.KeepDenormals;
 
 for (const word of COMMON_WORDS) keyword(word);
 for (let op = Op.Ret; op <= Op.Call; op++) keyword(OP_NAMES[op]).op = op;
