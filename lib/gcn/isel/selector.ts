@@ -63,6 +63,8 @@ export class Selector {
   keepsLdsLimit = false;
   /** The latest address that was moved so that an offset would fit. */
   displacement: { block: MachineBlock; from: Words; distance: number; to: Words } | undefined = undefined;
+  /** The latest one in the entry block. */
+  scalarLoad: { result: Operand; position: number } | undefined = undefined;
   /** Each load of a byte or half, and the opcode that would extend its sign instead. */
   readonly narrowLoads = new Map<Value, { instruction: Instruction; signed: Opcode }>();
   /** Conditions whose mask is kept inverted. Only selects use them. */
@@ -111,8 +113,8 @@ export class Selector {
 
   fresh(bank: Bank, size = 1): Operand {
     if (size === 1) return this.machine.temp(bank);
-    const parts = new Array<Operand>(size);
-    for (let i = 0; i < size; i++) parts[i] = this.machine.temp(bank);
+    const parts = [this.machine.temp(bank), this.machine.temp(bank)];
+    while (parts.length < size) parts.push(this.machine.temp(bank));
     return tuple(parts);
   }
 
