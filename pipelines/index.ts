@@ -1,4 +1,5 @@
 // The library: `import { compile } from 'llgcn'`. It uses no Node API, prints nothing and never exits.
+export { filecheck, type FileCheckOptions, type FileCheckResult } from '../lib/filecheck/index.ts';
 export { Op } from '../lib/ir/ops.ts';
 export { printFunction } from '../lib/ir/printer/index.ts';
 export { verifyFunction } from '../lib/ir/verify/index.ts';

@@ -15,5 +15,6 @@ export const WARM_UPS = {
     args: [SAMPLE, '-o', '-', ...flags],
   })),
   'gcn-mc': [{ args: ['--disassemble'], from: ['gcn-llc', SAMPLE, '-o', '-', '--mcpu=gfx1100'] }],
+  filecheck: [{ args: ['fixtures/saxpy.ll'], from: ['gcn-llc', 'fixtures/saxpy.ll', '-o', '-', '--mcpu=gfx900'] }],
   'gcn-print': [{ args: [SAMPLE] }],
 };

@@ -53,21 +53,39 @@ export function within<Result>(source: Source, work: () => Result): Result {
 
 const EXCERPT_WIDTH = 200;
 
-/** In the layout of compilers, which editors read. `program` stands in for the file where there is none. */
-export function formatError(error: unknown, program: string, color = false): string {
-  const paint = (code: string, text: string): string => (color ? `\x1b[${code}m${text}\x1b[0m` : text);
-  const located = error instanceof CompileError ? error : undefined;
-  const place = located?.line ? `${located.file}:${located.line}:${located.column || 1}` : (located?.file ?? program);
-  const message = (error instanceof InputError ? '' : 'internal error: ') + printable(messageOf(error));
-  const headline = `${paint('1', `${place}:`)} ${paint('1;31', 'error:')} ${paint('1', message)}\n`;
-  if (located?.sourceLine === undefined) return headline;
+export type Severity = 'error' | 'warning' | 'remark' | 'note';
+const COLORS: Record<Severity, string> = { error: '1;31', warning: '1;35', remark: '1;34', note: '1;36' };
 
-  const column = Math.max(located.column - 1, 0);
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly sourceLine?: string;
+  /** The index in `sourceLine`, where the column counts something else. */
+  readonly caret?: number;
+}
+
+export const paint = (code: string, text: string, color: boolean): string =>
+  color ? `\x1b[${code}m${text}\x1b[0m` : text;
+
+/** In the layout of compilers, which editors read. */
+export function formatMessage(severity: Severity, message: string, at: Location, color: boolean): string {
+  const place = paint('1', at.line ? `${at.file}:${at.line}:${at.column || 1}:` : `${at.file}:`, color);
+  const headline = `${place} ${paint(COLORS[severity], `${severity}:`, color)} ${paint('1', printable(message), color)}\n`;
+  if (at.sourceLine === undefined) return headline;
+
+  const column = at.caret ?? Math.max(at.column - 1, 0);
   const start = column < EXCERPT_WIDTH ? 0 : column - EXCERPT_WIDTH / 2;
-  const excerpt = printable(located.sourceLine.slice(start, start + EXCERPT_WIDTH));
+  const excerpt = printable(at.sourceLine.slice(start, start + EXCERPT_WIDTH));
   const indent = excerpt.slice(0, column - start).replace(/[^\t]/g, ' ');
-  return `${headline}${excerpt}\n${indent}${paint('1;32', '^')}\n`;
+  return `${headline}${excerpt}\n${indent}${paint('1;32', '^', color)}\n`;
+}
+
+/** `program` stands in for the file where there is none. */
+export function formatError(error: unknown, program: string, color = false): string {
+  const at = error instanceof CompileError ? error : { file: program, line: 0, column: 0 };
+  return formatMessage('error', (error instanceof InputError ? '' : 'internal error: ') + messageOf(error), at, color);
 }
 
 /** Control characters from the input must not reach a terminal. */
-const printable = (text: string): string => text.replace(/[^\P{Cc}\t\n]/gu, '\ufffd');
+export const printable = (text: string): string => text.replace(/[^\P{Cc}\t\n]/gu, '\ufffd');

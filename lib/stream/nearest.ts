@@ -1,5 +1,5 @@
 /** Levenshtein's distance, with a swap of neighbours counted as one edit. */
-function distance(a: string, b: string): number {
+export function distance(a: string, b: string): number {
   const rows = [Array.from({ length: b.length + 1 }, (_, column) => column)];
   for (let i = 1; i <= a.length; i++) {
     const row = (rows[i] = [i]);

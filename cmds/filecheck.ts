@@ -1,0 +1,4 @@
+import { main } from './support/command.ts';
+import { fileCheck } from './support/filecheck.ts';
+
+main(fileCheck);

@@ -1,0 +1,160 @@
+// Finds the directives of a check file, and parses their patterns.
+import { byteText, CheckError, Cursor, Document, type Place } from './document.ts';
+import type { FileCheckOptions } from './options.ts';
+import { emptyLinePattern, type Pattern, PatternParser } from './pattern.ts';
+import type { Variables } from './variables.ts';
+
+export const SUFFIXES = ['NEXT', 'SAME', 'EMPTY', 'NOT', 'DAG', 'LABEL'] as const;
+export type Kind = (typeof SUFFIXES)[number] | 'PLAIN';
+
+export interface Directive {
+  readonly kind: Kind;
+  /** As it is written, without the colon. */
+  readonly name: string;
+  readonly count: number;
+  /** Undefined on the command line. */
+  readonly line: number | undefined;
+  /** The pattern's. */
+  readonly place: Place;
+  readonly source: string;
+  readonly pattern: Pattern;
+}
+
+/** A directive that matches in order, with the NOT and DAG directives before it. Without one, the end of the input. */
+export interface Check {
+  readonly before: readonly Directive[];
+  readonly directive: Directive | undefined;
+}
+
+export interface Prefixes {
+  readonly checks: readonly string[];
+  readonly comments: readonly string[];
+}
+
+const MAX_COUNT = 2 ** 31 - 1;
+const ENDING = new RegExp(
+  String.raw`^(?:[-_](?:(${SUFFIXES.join('|')})|COUNT-(\d+)))?(\{\s*LITERAL\s*(?:,\s*LITERAL\s*)*\})?:`,
+);
+
+export function prefixesOf({ checkPrefixes, commentPrefixes }: FileCheckOptions): Prefixes {
+  const checks = checkPrefixes?.length ? checkPrefixes : ['CHECK'];
+  const comments = commentPrefixes?.length ? commentPrefixes : ['COM', 'RUN'];
+  [...checks, ...comments].forEach((prefix, index, all) => {
+    if (!/^[\w-]+$/.test(prefix)) throw new CheckError(`a prefix is letters, digits, '-' and '_', not '${prefix}'`);
+    if (all.indexOf(prefix) < index) throw new CheckError(`'${prefix}' is a check or comment prefix twice`);
+  });
+  return { checks, comments };
+}
+
+interface Heading {
+  readonly kind: Kind;
+  readonly count: number;
+  readonly isLiteral: boolean;
+}
+
+/** Reads from the end of a prefix through the colon. Undefined if this is not a directive. */
+function readHeading(cursor: Cursor, prefix: string): Heading | undefined {
+  const { rest, offset } = cursor;
+  const ending = ENDING.exec(rest);
+  const count = /^[-_]COUNT-(-?\d+)?(.?)/.exec(rest);
+  const isBadCount = count && !(Number(count[1]) > 0 && Number(count[1]) <= MAX_COUNT && /[:{]/.test(count[2]));
+  const isBadNot = !ending && /^[-_]((DAG|NEXT|SAME|EMPTY)-NOT|NOT-(DAG|NEXT|SAME|EMPTY)):/.test(rest);
+  if (!ending && !isBadCount && !isBadNot) return undefined;
+  if (cursor.sees('_')) throw cursor.error(`a '-' must follow ${prefix}, not a '_'`, offset - prefix.length);
+  if (isBadCount) {
+    const end = offset + count[0].length - count[2].length;
+    throw cursor.error(`a count from 1 and a colon are expected, as in ${prefix}-COUNT-2:`, end);
+  }
+  if (!ending) throw cursor.error('-NOT cannot be joined to another suffix', offset + 1);
+  cursor.eat(ending[0]);
+  const kind = SUFFIXES.find((suffix) => suffix === ending[1]) ?? 'PLAIN';
+  return { kind, count: Number(ending[2] ?? 1), isLiteral: ending[3] !== undefined };
+}
+
+export class CheckReader {
+  private readonly patterns: PatternParser;
+
+  constructor(
+    variables: Variables,
+    private readonly options: FileCheckOptions,
+    /** Takes an error that does not stop the check. */
+    private readonly report: (error: CheckError) => void,
+  ) {
+    this.patterns = new PatternParser(variables, options);
+  }
+
+  read(document: Document, prefixes: Prefixes): Check[] {
+    const { options } = this;
+    const implicit = (options.implicitCheckNot ?? []).flatMap((source) => this.implicitNot(byteText(source)));
+    const unused = new Set(prefixes.checks);
+    const checks: Check[] = [];
+    let before = [...implicit];
+    for (const { prefix, start, heading, cursor } of headingsOf(document, prefixes)) {
+      unused.delete(prefix);
+      const { kind } = heading;
+      const name = document.text.slice(start, cursor.offset - 1);
+      if (!(options.strictWhitespace && options.matchFullLines)) cursor.skipBlanks();
+      const directive = this.directive(name, heading, cursor, document.lineAt(start));
+      if (kind === 'LABEL' && directive.pattern.substitutions.length + directive.pattern.strings.size > 0) {
+        throw cursor.error(`${name} can neither define nor use a variable`, start);
+      }
+      if (checks.length === 0 && (kind === 'NEXT' || kind === 'SAME' || kind === 'EMPTY')) {
+        throw cursor.error(`${name} needs a ${prefix} directive before it`, start);
+      }
+      if (kind === 'NOT' || kind === 'DAG') before.push(directive);
+      else {
+        checks.push({ before, directive });
+        before = [...implicit];
+      }
+    }
+    const mayBeUnused = options.allowUnusedPrefixes && unused.size < prefixes.checks.length;
+    const hasOnlyImplicit = options.implicitCheckNot?.length && !options.checkPrefixes?.length;
+    if (unused.size > 0 && !mayBeUnused && !hasOnlyImplicit) {
+      throw new CheckError(`${document.name} has no directive for ${[...unused].join(', ')}`);
+    }
+    return before.length > 0 ? [...checks, { before, directive: undefined }] : checks;
+  }
+
+  private implicitNot(source: string): Directive[] {
+    const text = `-implicit-check-not='${source}'`;
+    const cursor = new Cursor(new Document('command line', text), text.indexOf("'") + 1, text.length - 1);
+    try {
+      return [this.directive('--implicit-check-not', { kind: 'NOT', count: 1, isLiteral: false }, cursor, undefined)];
+    } catch (error) {
+      if (!(error instanceof CheckError) || error.status === 1) throw error;
+      this.report(error);
+      return [];
+    }
+  }
+
+  private directive(name: string, heading: Heading, cursor: Cursor, line: number | undefined): Directive {
+    const { kind, count, isLiteral } = heading;
+    const { strictWhitespace, matchFullLines = false } = this.options;
+    if (!(strictWhitespace && matchFullLines)) cursor.dropTrailingBlanks();
+    const { place, rest: source } = cursor;
+    if (cursor.isDone !== (kind === 'EMPTY')) throw cursor.error(`${name} ${source ? 'takes no' : 'needs a'} pattern`);
+    let pattern: Pattern;
+    if (kind === 'EMPTY') pattern = emptyLinePattern();
+    else if (isLiteral) pattern = this.patterns.literal(cursor);
+    else pattern = this.patterns.parse(cursor, line, matchFullLines && kind !== 'NOT');
+    return { kind, name, count, line, place, source, pattern };
+  }
+}
+
+/** Each directive outside a comment, with a cursor over the rest of its line. */
+function* headingsOf(document: Document, { checks, comments }: Prefixes) {
+  const { text } = document;
+  const longestFirst = [...checks, ...comments].sort((a, b) => b.length - a.length);
+  const words = new RegExp(String.raw`(?<![\w-])(${longestFirst.join('|')})[\w-]*`, 'g');
+  const lineEnd = /[\r\n]|$/g;
+  for (let word = words.exec(text); word; word = words.exec(text)) {
+    const [, prefix] = word;
+    const cursor = new Cursor(document, word.index + prefix.length, text.length);
+    const isComment = comments.includes(prefix);
+    const heading = isComment ? undefined : readHeading(cursor, prefix);
+    if (!heading && !(isComment && cursor.sees(':'))) continue;
+    lineEnd.lastIndex = cursor.offset;
+    words.lastIndex = cursor.end = lineEnd.exec(text)?.index ?? text.length;
+    if (heading) yield { prefix, start: word.index, heading, cursor };
+  }
+}

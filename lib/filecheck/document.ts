@@ -1,0 +1,203 @@
+// The texts that a check works on. They are held one byte to a character, because patterns and columns count bytes,
+// and an input need not be valid UTF-8.
+import { InputError } from '../stream/diagnostic.ts';
+
+const TAB = 9;
+const LINE_FEED = 10;
+const RETURN = 13;
+const SPACE = 32;
+const CHUNK_BYTES = 1 << 13;
+
+export const bytesOf = (text: string | Uint8Array): Uint8Array =>
+  typeof text === 'string' ? new TextEncoder().encode(text) : text;
+
+/** One character for each byte. */
+export function byteText(source: string | Uint8Array): string {
+  const bytes = bytesOf(source);
+  const decoded = new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+  if (decoded.length === bytes.length && !decoded.includes('\ufffd')) return decoded;
+  const chunks: string[] = [];
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+    chunks.push(Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + CHUNK_BYTES)));
+  }
+  return chunks.join('');
+}
+
+/** Undoes `byteText`, for showing to people. */
+export const readable = (text: string): string =>
+  /[\x80-\xff]/.test(text) ? new TextDecoder().decode(Uint8Array.from(text, (byte) => byte.charCodeAt(0))) : text;
+
+/** Bytes above 127 have no case. */
+export const lowerCase = (text: string): string =>
+  /[\xc0-\xde]/.test(text) ? text.replace(/[A-Z]+/g, (word) => word.toLowerCase()) : text.toLowerCase();
+
+/** Makes each run of spaces and tabs one space. The loop has no branch, which halves its time on large inputs. */
+function collapseBlanks(bytes: Uint8Array): Uint8Array {
+  const isBlank = new Uint8Array(256);
+  const replacement = new Uint8Array(256).map((_, byte) => (byte === TAB ? SPACE : byte));
+  isBlank[TAB] = isBlank[SPACE] = 1;
+  const result = new Uint8Array(bytes.length + 1);
+  const copy = (from: number, to: number, length: number): number => {
+    let wasBlank = from > 0 ? isBlank[bytes[from - 1]] : 0;
+    for (let at = from; at < to; at++) {
+      const byte = bytes[at];
+      const blank = isBlank[byte];
+      result[length] = replacement[byte];
+      length = (length + 1 - (blank & wasBlank)) | 0;
+      wasBlank = blank;
+    }
+    return length;
+  };
+  let length = 0;
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+    length = copy(at, Math.min(at + CHUNK_BYTES, bytes.length), length);
+  }
+  return result.subarray(0, length);
+}
+
+/** Where a loop in the engine's interpreter stops being slower than a regular expression. */
+const LARGE_BYTES = 1 << 18;
+
+/** Line endings become `\n`, and unless whitespace is strict, each run of spaces and tabs becomes one space. */
+export function canonicalText(bytes: Uint8Array, strictWhitespace = false): string {
+  let text: string;
+  if (strictWhitespace) text = byteText(bytes);
+  else if (bytes.length > LARGE_BYTES) text = byteText(collapseBlanks(bytes));
+  else text = byteText(bytes).replace(/[ \t]{2,}|\t/g, ' ');
+  return text.includes('\r') ? text.replaceAll('\r\n', '\n') : text;
+}
+
+/** How many line endings there are in `text`, up to `limit`. A lone carriage return is one too. */
+export function countLineEndings(text: string, limit: number): number {
+  let count = 0;
+  for (let at = 0; at < text.length && count < limit; at++) {
+    const code = text.charCodeAt(at);
+    if (code !== LINE_FEED && code !== RETURN) continue;
+    count++;
+    if (code + text.charCodeAt(at + 1) === LINE_FEED + RETURN) at++;
+  }
+  return count;
+}
+
+export class Document {
+  private lineStarts: number[] | undefined;
+
+  constructor(
+    readonly name: string,
+    readonly text: string,
+  ) {}
+
+  get lineCount(): number {
+    return this.lineAt(this.text.length - 1);
+  }
+
+  /** The number of the line that holds `offset`, from 1. */
+  lineAt(offset: number): number {
+    const starts = this.starts();
+    let low = 0;
+    for (let high = starts.length; high - low > 1;) {
+      const middle = (low + high) >> 1;
+      if (starts[middle] <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  startOf(line: number): number {
+    return this.starts()[line - 1] ?? this.text.length;
+  }
+
+  /** Without its line ending. */
+  textOf(line: number): string {
+    return this.text.slice(this.startOf(line), this.startOf(line + 1)).replace(/\n$/, '');
+  }
+
+  private starts(): number[] {
+    if (this.lineStarts) return this.lineStarts;
+    const starts = [0];
+    for (let at = 0; (at = this.text.indexOf('\n', at) + 1) > 0;) starts.push(at);
+    return (this.lineStarts = starts);
+  }
+}
+
+/** From `start` up to `end`. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Place {
+  readonly document: Document;
+  readonly offset: number;
+}
+
+/** Something wrong with the checks or the options, as opposed to the input. */
+export class CheckError extends InputError {
+  constructor(
+    message: string,
+    readonly place?: Place,
+    /** The exit status that FileCheck gives it. */
+    readonly status: 1 | 2 = 2,
+  ) {
+    super(message);
+  }
+}
+
+/** Reads a stretch of a document from left to right. */
+export class Cursor {
+  constructor(
+    readonly document: Document,
+    public offset: number,
+    public end: number,
+  ) {}
+
+  get rest(): string {
+    return this.document.text.slice(this.offset, this.end);
+  }
+
+  get isDone(): boolean {
+    return this.offset >= this.end;
+  }
+
+  get place(): Place {
+    return { document: this.document, offset: this.offset };
+  }
+
+  sees(text: string): boolean {
+    return this.offset + text.length <= this.end && this.document.text.startsWith(text, this.offset);
+  }
+
+  eat(text: string): boolean {
+    if (!this.sees(text)) return false;
+    this.offset += text.length;
+    return true;
+  }
+
+  /** `pattern` starts with `^`. */
+  take(pattern: RegExp): string | undefined {
+    const text = pattern.exec(this.rest)?.[0];
+    this.offset += text?.length ?? 0;
+    return text;
+  }
+
+  /** Gives the next `length` characters to a cursor of their own, and moves past them and `skip` more. */
+  split(length: number, skip = 0): Cursor {
+    const part = new Cursor(this.document, this.offset, this.offset + length);
+    this.offset += length + skip;
+    return part;
+  }
+
+  skipBlanks(): this {
+    while (this.sees(' ') || this.sees('\t')) this.offset++;
+    return this;
+  }
+
+  dropTrailingBlanks(): this {
+    while (!this.isDone && ' \t'.includes(this.document.text[this.end - 1])) this.end--;
+    return this;
+  }
+
+  error(message: string, offset = this.offset): CheckError {
+    return new CheckError(message, { document: this.document, offset });
+  }
+}

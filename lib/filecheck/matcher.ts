@@ -1,0 +1,102 @@
+// Matches one directive's pattern in a range of the input, reading and setting variables.
+import type { Directive } from './directives.ts';
+import { CheckError, type Document, lowerCase, type Range } from './document.ts';
+import { evaluate } from './numeric/expression.ts';
+import { nameOf, printNumber, readNumber } from './numeric/format.ts';
+import type { Substitution } from './pattern.ts';
+import { Searcher } from './regex/search.ts';
+import type { Variables } from './variables.ts';
+
+export interface Attempt {
+  readonly directive: Directive;
+  readonly searched: Range;
+  match: Range | undefined;
+  /** Why the pattern could not be matched, or why its match cannot be used. */
+  readonly errors: CheckError[];
+  /** The text of each of the pattern's substitutions. */
+  readonly values: (string | undefined)[];
+  readonly captures: { readonly name: string; readonly range: Range }[];
+}
+
+export class Matcher {
+  private readonly searcher = new Searcher();
+  private readonly searchedText: string;
+
+  constructor(
+    private readonly input: Document,
+    private readonly variables: Variables,
+    private readonly ignoreCase: boolean,
+  ) {
+    this.searchedText = ignoreCase ? lowerCase(input.text) : input.text;
+  }
+
+  match(directive: Directive, start: number, end: number): Attempt {
+    const { steps, substitutions } = directive.pattern;
+    const searched = { start, end };
+    const attempt: Attempt = { directive, searched, match: undefined, errors: [], values: [], captures: [] };
+    if (substitutions.length > 0) {
+      this.substitute(attempt);
+      // FileCheck finds no match for a pattern that comes to nothing at all.
+      const isBlank = steps.length === substitutions.length && attempt.values.every((value) => value === '');
+      if (attempt.errors.length > 0 || (isBlank && !/\[\[[^\]]*:|\{\{/.test(directive.source))) return attempt;
+    }
+    const text = this.searchedText.slice(start, end);
+    const only = steps.length === 1 ? steps[0] : undefined;
+    let positions: number[] | undefined;
+    if (only?.kind === 'text') {
+      const at = text.indexOf(only.text);
+      if (at >= 0) positions = [at, at + only.text.length];
+    } else positions = this.searcher.find(steps, text, this.ignoreCase ? this.input.text.slice(start, end) : text);
+    if (!positions) return attempt;
+    // The line ending before an empty line is not part of it.
+    const skipped = directive.kind === 'EMPTY' ? 1 : 0;
+    attempt.match = { start: start + positions[0] + skipped, end: start + positions[steps.length] };
+    this.capture(attempt, positions);
+    return attempt;
+  }
+
+  private substitute({ directive, errors, values }: Attempt): void {
+    const { steps, substitutions } = directive.pattern;
+    const line = this.variables.numerics.get('@LINE');
+    if (line && directive.line !== undefined) line.value = BigInt(directive.line);
+    for (const substitution of substitutions) {
+      const text = this.valueOf(substitution, errors);
+      values.push(text);
+      if (text !== undefined)
+        steps[substitution.step] = { kind: 'text', text: this.ignoreCase ? lowerCase(text) : text };
+    }
+  }
+
+  private valueOf({ source, place, numeric }: Substitution, errors: CheckError[]): string | undefined {
+    if (!numeric) {
+      const text = this.variables.strings.get(source);
+      if (text === undefined) errors.push(new CheckError(`${source} has no value here`, place));
+      return text;
+    }
+    const value = evaluate(numeric.expression, place, errors);
+    if (value === undefined) return undefined;
+    const text = printNumber(value, numeric.format);
+    if (text === undefined)
+      errors.push(new CheckError(`${value} cannot be written as ${nameOf(numeric.format)}`, place));
+    return text;
+  }
+
+  private capture({ directive, searched, captures, errors }: Attempt, positions: readonly number[]): void {
+    const { strings, numbers } = directive.pattern;
+    if (strings.size + numbers.size === 0) return;
+    const take = (name: string, first: number, end: number): string => {
+      const range = { start: searched.start + positions[first], end: searched.start + positions[end] };
+      captures.push({ name, range });
+      return this.input.text.slice(range.start, range.end);
+    };
+    for (const [name, { first, end }] of strings) this.variables.strings.set(name, take(name, first, end));
+    for (const [variable, { first, end }] of numbers) {
+      const value = readNumber(take(variable.name, first, end), variable.format);
+      if (value !== undefined) variable.value = value;
+      else {
+        const place = { document: this.input, offset: searched.start + positions[first] };
+        errors.push(new CheckError(`this is not a 64-bit ${nameOf(variable.format)} number`, place));
+      }
+    }
+  }
+}

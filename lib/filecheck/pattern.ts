@@ -1,0 +1,174 @@
+// Parses what follows a directive's colon: text, `{{regex}}`, `[[NAME]]`, `[[NAME:regex]]` and `[[#number]]`.
+import { InputError } from '../stream/diagnostic.ts';
+import { CheckError, type Cursor, lowerCase, type Place } from './document.ts';
+import { type Expression, type NumericBlock, parseLineBlock, parseNumericBlock } from './numeric/expression.ts';
+import { type Format, wildcardOf } from './numeric/format.ts';
+import type { FileCheckOptions } from './options.ts';
+import { compileFragment, type Fragment, neverMatching, type Span, type Step } from './regex/steps.ts';
+import { type NumericVariable, readName, type Variables } from './variables.ts';
+
+/** A step whose text is known only when the pattern is matched. */
+export interface Substitution {
+  readonly step: number;
+  /** As it is written. For a string variable, that is its name. */
+  readonly source: string;
+  readonly place: Place;
+  readonly numeric: { readonly expression: Expression; readonly format: Format } | undefined;
+}
+
+export interface Pattern {
+  readonly steps: Step[];
+  readonly substitutions: Substitution[];
+  readonly strings: Map<string, Span>;
+  readonly numbers: Map<NumericVariable, Span>;
+}
+
+const MAX_STEPS = 2000;
+/** A regular expression has `\1` to `\9`, and FileCheck accepts no more. */
+const MAX_REPEATED_GROUP = 9;
+
+const patternOf = (...steps: Step[]): Pattern => ({ steps, substitutions: [], strings: new Map(), numbers: new Map() });
+
+export const emptyLinePattern = (): Pattern =>
+  patternOf({ kind: 'text', text: '\n' }, { kind: 'boundary', boundary: 'lineEnd' });
+
+/** Reads the patterns of one check file, in order. */
+export class PatternParser {
+  private readonly fragments = new Map<string, Fragment>();
+  private pattern = patternOf();
+  /** The parentheses that the pattern would have as one regular expression, each block being a pair. */
+  private groups: (Span | undefined)[] = [];
+
+  constructor(
+    private readonly variables: Variables,
+    private readonly options: FileCheckOptions,
+  ) {}
+
+  literal(cursor: Cursor): Pattern {
+    return patternOf(this.textStep(cursor.rest));
+  }
+
+  /** `line` is the value of @LINE. */
+  parse(cursor: Cursor, line: number | undefined, wholeLine: boolean): Pattern {
+    const { place } = cursor;
+    const padding = this.options.strictWhitespace ? '' : ' *';
+    this.pattern = patternOf();
+    this.groups = [];
+    if (wholeLine) this.addRegex(`^${padding}`, place);
+    while (!cursor.isDone) {
+      if (cursor.sees('{{')) this.addRegexBlock(cursor);
+      else if (cursor.sees('[[') && !cursor.sees('[[[')) this.addVariableBlock(splitVariableBlock(cursor), line);
+      else {
+        const length = cursor.rest.slice(1).search(/\{\{|\[\[|$/) + 1;
+        this.pattern.steps.push(this.textStep(cursor.split(length).rest));
+      }
+      if (this.pattern.steps.length > MAX_STEPS) throw new CheckError(`a pattern has at most ${MAX_STEPS} parts`, place);
+    }
+    if (wholeLine) this.addRegex(`${padding}$`, place);
+    return this.pattern;
+  }
+
+  private textStep(text: string): Step {
+    return { kind: 'text', text: this.options.ignoreCase ? lowerCase(text) : text };
+  }
+
+  private addRegexBlock(cursor: Cursor): void {
+    const end = cursor.rest.indexOf('}}');
+    if (end < 0) throw cursor.error("this '{{' has no '}}'");
+    cursor.eat('{{');
+    const regex = cursor.split(end - 2, 2);
+    this.group(() => this.addRegex(regex.rest, regex.place));
+  }
+
+  private addVariableBlock(block: Cursor, line: number | undefined): void {
+    const { variables, pattern } = this;
+    const isNumeric = block.eat('#');
+    const { place, rest: source } = block;
+    if (isNumeric) return this.addNumber(parseNumericBlock(block, variables, line), source, place);
+    const blank = /^[^: \t]*[ \t]/.exec(source);
+    if (blank) throw block.error("a variable's name has no spaces", place.offset + blank[0].length - 1);
+    const isDefinition = source.includes(':');
+    if (!isDefinition && block.sees('@')) return this.addNumber(parseLineBlock(block, variables, line), source, place);
+    const name = readName(block);
+    if (name.startsWith('@') || !(isDefinition ? block.eat(':') : block.isDone)) {
+      throw new CheckError('a string variable cannot have this name', place);
+    }
+    if (!isDefinition) return this.addUse(name, place);
+    if (variables.numerics.has(name)) throw new CheckError(`${name} is already a numeric variable`, place);
+    variables.stringNames.add(name);
+    const span = this.group(() => {
+      if (!block.isDone) this.addRegex(block.rest, block.place);
+    });
+    pattern.strings.set(name, span);
+  }
+
+  private addUse(name: string, place: Place): void {
+    const span = this.pattern.strings.get(name);
+    if (!span) return this.addSubstitution(name, place, undefined);
+    if (this.groups.indexOf(span) >= MAX_REPEATED_GROUP) {
+      throw new CheckError(`to be used on its own line, ${name} must be among the first 9 groups and blocks`, place);
+    }
+    this.pattern.steps.push({ kind: 'again', span });
+  }
+
+  private addNumber({ format, expression, defined }: NumericBlock, source: string, place: Place): void {
+    const add = (): void => {
+      if (expression === undefined) this.addRegex(wildcardOf(format), place);
+      else this.addSubstitution(source, place, { expression, format });
+    };
+    if (defined) this.pattern.numbers.set(defined, this.group(add));
+    else add();
+  }
+
+  private addSubstitution(source: string, place: Place, numeric: Substitution['numeric']): void {
+    const step = this.pattern.steps.push(this.textStep('')) - 1;
+    this.pattern.substitutions.push({ step, source, place, numeric });
+  }
+
+  private group(addBody: () => void): Span {
+    const index = this.groups.push(undefined) - 1;
+    const first = this.pattern.steps.length;
+    addBody();
+    return (this.groups[index] = { first, end: this.pattern.steps.length });
+  }
+
+  private addRegex(source: string, place: Place): void {
+    const { steps } = this.pattern;
+    const fragment = this.fragmentOf(source, place);
+    const base = steps.length;
+    for (const span of fragment.spans) this.groups.push(span && { first: base + span.first, end: base + span.end });
+    for (const step of fragment.steps) {
+      if (typeof step !== 'number') steps.push(step);
+      else {
+        const span = this.groups[step - 1];
+        steps.push(span && span.end <= steps.length ? { kind: 'again', span } : neverMatching());
+      }
+    }
+  }
+
+  private fragmentOf(source: string, place: Place): Fragment {
+    try {
+      const fragment = this.fragments.get(source) ?? compileFragment(source, this.options.ignoreCase ?? false);
+      this.fragments.set(source, fragment);
+      return fragment;
+    } catch (error) {
+      throw error instanceof InputError ? new CheckError(`bad regular expression: ${error.message}`, place) : error;
+    }
+  }
+}
+
+/** Gives what is between `[[` and the `]]` that balances it. */
+function splitVariableBlock(cursor: Cursor): Cursor {
+  const { rest } = cursor;
+  for (let at = 2, depth = 0; at < rest.length; at++) {
+    if (rest[at] === '\\') at++;
+    else if (rest[at] === '[') depth++;
+    else if (rest[at] === ']' && depth-- === 0) {
+      const place = { document: cursor.document, offset: cursor.offset + at };
+      if (rest[at + 1] !== ']') throw new CheckError("this ']' has no '['", place, 1);
+      cursor.eat('[[');
+      return cursor.split(at - 2, 2);
+    }
+  }
+  throw cursor.error("this '[[' has no ']]'");
+}
