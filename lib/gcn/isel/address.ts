@@ -82,6 +82,10 @@ function isWordOffset(s: Selector, rest: Value): boolean {
     : (op === Op.And || op === Op.Mul || op === Op.MulU24) && (args[1].imm & 3) === 0;
 }
 
+/** One more than the largest offset that a scalar load holds. */
+export const scalarOffsetLimit = ({ generation }: Selector): number =>
+  generation === Generation.Gfx6 ? 1 << 10 : 1 << 20;
+
 export function scalarAddress(s: Selector, pointer: Value, bytes: number): Address {
   const { generation } = s;
   const limit = (generation === Generation.Gfx6 ? 1 << 10 : 1 << 20) - bytes;

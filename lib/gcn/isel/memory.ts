@@ -11,8 +11,16 @@ import type { Instruction } from '../isa/instruction.ts';
 import { Format, type Opcode } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { Bank, immediate, type Operand } from '../isa/operand.ts';
-import { Hint, Wait } from '../mir/pseudo.ts';
-import { type Address, advanced, argumentBytesFrom, flatOffsets, scalarAddress, vectorAddress } from './address.ts';
+import { Hint, PSEUDO, Wait } from '../mir/pseudo.ts';
+import {
+  type Address,
+  advanced,
+  argumentBytesFrom,
+  flatOffsets,
+  scalarAddress,
+  scalarOffsetLimit,
+  vectorAddress,
+} from './address.ts';
 import { vectorAdd } from './alu.ts';
 import { afterAccess, beforeAccess, cachePolicy, fence, hintsOf, memoryOf } from './memory-model.ts';
 import { isVector, type Rules, type Selector, type Words } from './selector.ts';
@@ -63,6 +71,19 @@ const SCALAR_LOADS = [O.s_load_dword, O.s_load_dwordx2, O.s_load_dwordx4, O.s_lo
 
 const alignmentAt = (access: Value, bytes: number): number => Math.min(access.imm, bytes & -bytes || access.imm);
 
+/** Loads further apart than this many instructions are not issued together. */
+const LOAD_CLUSTER = 24;
+
+/** Wide loads of arguments have unread words. If the next load took their registers, it would have to wait first. */
+function keepPreviousResult(s: Selector, result: Operand): void {
+  const { scalarLoad: previous } = s;
+  const position = s.block.instructions.length;
+  if (previous && previous.result.size >= 8 && position - previous.position <= LOAD_CLUSTER) {
+    s.emit(PSEUDO.p_keep, [], [previous.result]);
+  }
+  s.scalarLoad = { result, position };
+}
+
 /** A load may be widened up to a multiple of its alignment, which cannot reach another page, or within the arguments. */
 function scalarLoad(s: Selector, load: Value): void {
   const count = wordCount(load.type);
@@ -85,6 +106,7 @@ function scalarLoad(s: Selector, load: Value): void {
     instruction.immediate = address.offset + 4 * words.length;
     instruction.hints = hintsOf(load);
     words.push(...result.parts);
+    if (s.source.id === 0) keepPreviousResult(s, result);
   }
   s.defineWords(load, words.slice(0, count));
 }

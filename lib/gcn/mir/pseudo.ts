@@ -13,6 +13,8 @@ export const PSEUDO = {
   /** One temp. A scalar phi's operands follow the block's `predecessors`, a vector phi's its `lanePredecessors`. */
   p_phi: pseudo('p_phi'),
   p_undefined: pseudo('p_undefined'),
+  /** Does nothing, but its operand keeps its registers up to here. */
+  p_keep: pseudo('p_keep'),
   /** Stands before a divergent branch, for the copies that only one side's lanes need. Uses the condition. */
   p_fork: pseudo('p_fork', Trait.Effect | Trait.WritesScc),
   /** A DPP move with the control in `immediate`. Its second use is what lanes that read nothing get. */

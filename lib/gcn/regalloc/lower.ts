@@ -57,6 +57,7 @@ function lower(instruction: Instruction, plan: Plan, frame: FrameCode): void {
   const start = frame.code.length;
   switch (opcode) {
     case PSEUDO.p_undefined:
+    case PSEUDO.p_keep:
       break;
     case PSEUDO.p_inputs:
       if (!plan.isEntry) frame.prologue();
