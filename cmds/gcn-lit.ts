@@ -11,6 +11,7 @@ import { UsageError } from './support/flags.ts';
 import { writeOutput } from './support/output.ts';
 import { Progress } from './support/progress.ts';
 import { createExecutor, shellWord } from './support/run-lines.ts';
+import { updateTest } from './support/update-test.ts';
 
 const help = `
 Usage: gcn-lit [options] FILE-OR-FOLDER...
@@ -23,6 +24,7 @@ Runs the RUN lines of test files. In them, llc and FileCheck mean gcn-llc and fi
   --feature=NAME          a feature for REQUIRES, UNSUPPORTED and XFAIL
   --llc=PATH, --filecheck=PATH   use other tools
   -j N, --timeout=SECONDS        tests at a time, and the time for each
+  --update, --force              rewrite generated checks from today's output; forced, any checks
   --tap=FILE, --junit=FILE       write a report
 `;
 
@@ -51,7 +53,7 @@ main(
   defineCommand({
     name: 'gcn-lit',
     help,
-    flags: { suffix: list, filter: text, substitute: list, feature: list, llc: text, filecheck: text, jobs: { type: 'number', shortFlag: 'j' }, timeout: { type: 'number' }, tap: text, junit: text },
+    flags: { suffix: list, update: { type: 'boolean' }, force: { type: 'boolean' }, filter: text, substitute: list, feature: list, llc: text, filecheck: text, jobs: { type: 'number', shortFlag: 'j' }, timeout: { type: 'number' }, tap: text, junit: text },
     async run({ flags, inputs }, io) {
       const missing = inputs.find((path) => !existsSync(path));
       if (missing !== undefined) throw new UsageError(`${missing} does not exist`);
@@ -67,19 +69,24 @@ main(
       process.once('exit', () => rmSync(scratch, { recursive: true, force: true }));
       const programs = { ...Object.fromEntries(COMMANDS.map((name) => [name, ours(name)])), llc: toolAt(flags.llc, 'gcn-llc'), FileCheck: toolAt(flags.filecheck, 'filecheck') };
       const replaced = [...(flags.llc ? ['llc'] : []), ...(flags.filecheck ? ['FileCheck'] : [])];
-      const again = ['gcn-lit', ...process.argv.slice(2).filter((word) => !inputs.includes(word))];
-      const failureOf = ({ verdict, path, log }: TestResult): string =>
-        `${verdict}: ${path}\n${log}To repeat it: ${[...again, path].map(shellWord).join(' ')}\n\n`;
-      const progress = new Progress(paths.length, io.stderr);
-      const results = await lastValueFrom(
-        runTests(paths, {
+      const options = {
           execute: createExecutor(scratch, programs, replaced),
           scratch,
           substitutions,
           jobs: Math.max(flags.jobs ?? availableParallelism(), 1),
           seconds: flags.timeout || Infinity,
           features: new Set(['amdgpu-registered-target', 'shell', ...flags.feature]),
-        }).pipe(tap((result) => progress.advance(isBad(result) ? failureOf(result) : '')), toArray()),
+        };
+if (flags.update) {
+for (const path of paths) await updateTest(path, flags.force ?? false, options, io);
+return 0;
+}
+      const again = ['gcn-lit', ...process.argv.slice(2).filter((word) => !inputs.includes(word))];
+      const failureOf = ({ verdict, path, log }: TestResult): string =>
+        `${verdict}: ${path}\n${log}To repeat it: ${[...again, path].map(shellWord).join(' ')}\n\n`;
+      const progress = new Progress(paths.length, io.stderr);
+      const results = await lastValueFrom(
+        runTests(paths, options).pipe(tap((result) => progress.advance(isBad(result) ? failureOf(result) : '')), toArray()),
       );
       progress.close();
       results.sort((a, b) => (a.path < b.path ? -1 : 1));

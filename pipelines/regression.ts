@@ -11,6 +11,7 @@ import { Source } from '../lib/stream/source.ts';
 export interface Execution {
   readonly passed: boolean;
   readonly output: string;
+  readonly stdout: string;
   readonly timedOut?: boolean;
 }
 

@@ -26,7 +26,7 @@ async function runPipe(calls: readonly Call[], cwd: string): Promise<Execution> 
     passed &&= (status === 0) === (negations % 2 === 0);
     data = io.stdout.bytes();
   }
-  return { passed, output: errors.text() };
+  return { passed, output: errors.text(), stdout: new TextDecoder().decode(data) };
 }
 
 /** `programs` become executables in `folder`. The names in `replaced` never run in-process. */
@@ -51,8 +51,8 @@ export function createExecutor(folder: string, programs: Record<string, string[]
       if (child.pid) process.kill(-child.pid, 'SIGKILL');
     };
     const timer = isTimed ? setTimeout(stop, deadline - Date.now()) : undefined;
-    const { failed, all } = await child;
+    const { failed, all, stdout } = await child;
     clearTimeout(timer);
-    return { passed: !failed, output: `${all}\n`, timedOut };
+    return { passed: !failed, output: `${all}\n`, stdout, timedOut };
   };
 }
