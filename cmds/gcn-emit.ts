@@ -6,6 +6,7 @@ import { openOutput } from './support/output.ts';
 import { processorList } from './support/processors.ts';
 import { openStageSource, recordsOf, writeCode } from './support/records.ts';
 import { helpOf, STAGE_FLAGS } from './support/stage.ts';
+import { STATS_FLAGS, STATS_HELP, statsOf } from './support/stats.ts';
 import { targetOptionsOf } from './support/target-flags.ts';
 
 main(
@@ -14,13 +15,13 @@ main(
     help: helpOf({
       name: 'gcn-emit',
       summary: 'Adds waits, breaks hazards, lays out branches, and writes assembly or an object.',
-      options: '  --filetype=TYPE         asm (default), obj, or hsaco (ready to load)',
+      options: `  --filetype=TYPE         asm (default), obj, or hsaco (ready to load)\n${STATS_HELP}, on stderr`,
       examples: [
         'll-parse kernel.ll | gcn-isel --mcpu=tonga | gcn-emit',
         'gcn-ra --mcpu=gfx1100 kernel.ll | gcn-emit --filetype=hsaco -o kernel.hsaco',
       ],
     }),
-    flags: { ...STAGE_FLAGS, filetype: { type: 'string', choices: ['asm', 'obj', 'hsaco'] } },
+    flags: { ...STAGE_FLAGS, ...STATS_FLAGS, filetype: { type: 'string', choices: ['asm', 'obj', 'hsaco'] } },
     async run({ flags, inputs }, io) {
       if (flags.mcpu === 'help') return io.stdout.write(processorList());
       const path = singleInput(inputs);
@@ -32,7 +33,9 @@ main(
         lastStage: 'allocated',
         resolveDestination,
       });
-      await writeCode(records.pipe(emit({ ...session, ...targetOptionsOf(flags), filetype: flags.filetype })), output);
+      const code = records.pipe(emit({ ...session, ...targetOptionsOf(flags), filetype: flags.filetype }));
+      const figures = await writeCode(code, output);
+      if (flags.stats) io.stderr.write(await statsOf(figures, flags.stats));
       session.report();
     },
   }),

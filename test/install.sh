@@ -1,33 +1,49 @@
 #!/usr/bin/env bash
-# Installs the packed tarball outside the checkout, makes it read-only, and uses the commands, the library and its types.
+# Installs the packed tarball and the git URL outside the checkout, makes each read-only, and uses every command, the
+# library and its types. It needs a built checkout; the git URL gives the last commit.
+# Usage: test/install.sh [FOLDER...]    Each folder holds another `node`, with which both installations are used too.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-folder=$(mktemp -d)
-trap 'chmod -R u+w "$folder"; rm -rf "$folder"' EXIT
-cd "$folder"
+work=$(mktemp -d)
+trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
+chmod 755 "$work"
 
-tarball=$(npm pack --silent --ignore-scripts "$root" | tail -1)
-echo '{ "type": "module" }' >package.json
-npm install --silent --no-audit --no-fund "./$tarball"
-chmod -R a-w node_modules
-PATH=$folder/node_modules/.bin:$PATH
+fail() {
+  echo "$*" >&2
+  exit 1
+}
 
-cp "$root/cmds/build/warm-up.ll" f.ll
-ll-parse f.ll | gcn-isel --mcpu=tonga | gcn-emit >piped.s
-grep -q s_endpgm piped.s
+# No folder is read-only for root.
+unprivileged() {
+  if [ "$(id -u)" = 0 ]; then setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; else "$@"; fi
+}
 
-cat >use.js <<'END'
-import { readFileSync } from 'node:fs';
-import { compile } from 'llgcn';
-process.stdout.write((await compile(readFileSync('f.ll', 'utf8'), { mcpu: 'tonga' })).output);
-END
-node use.js | cmp - piped.s
+check_contents() {
+  local stray
+  stray=$(cd node_modules/llgcn && find . -path ./node_modules -prune -o -type f -print |
+    grep -Ev '^\./(package\.json|README\.md|LICENSE|CHANGELOG\.md|docs/.*|dist/(bin|bundles|library)/[^/]*|dist/types/.*\.d\.ts)$' || true)
+  [ -z "$stray" ] || fail "The package holds files that do not run: $stray"
+  for file in LICENSE CHANGELOG.md; do [ -f "node_modules/llgcn/$file" ] || fail "The package lacks $file."; done
+  for source in "$root"/cmds/*.ts; do
+    [ -x "node_modules/.bin/$(basename "$source" .ts)" ] || fail "The package lacks $(basename "$source" .ts)."
+  done
+}
 
-cat >typed.ts <<'END'
-import { compile } from 'llgcn';
-export const bytes: Uint8Array = (await compile('', { filetype: 'hsaco' })).output;
-// @ts-expect-error: a processor is named by a string.
-await compile('', { mcpu: 900 });
-END
-"$root/node_modules/.bin/tsc" --noEmit --strict --target es2023 --module nodenext typed.ts
-echo 'The package installs and works.'
+try_package() {
+  mkdir "$work/$1"
+  cd "$work/$1"
+  echo '{ "type": "module" }' >package.json
+  npm install --loglevel=error --no-audit --no-fund "$2"
+  check_contents
+  cp "$root"/test/installed/* "$root/test/fuzz/seeds/kernel.ll" .
+  "$root/node_modules/.bin/tsc" --noEmit --strict --target es2023 --module nodenext types.ts
+  chmod -R a+rX,a-w .
+  for folder in "${nodes[@]}"; do
+    unprivileged env PATH="$PWD/node_modules/.bin:$folder:$PATH" bash use.sh
+    echo "From the $1, it works on Node $("$folder/node" --version)."
+  done
+}
+
+nodes=("$(dirname "$(command -v node)")" "$@")
+try_package tarball "$work/$(cd "$work" && npm pack --silent --ignore-scripts "$root" | tail -1)"
+try_package repository "git+file://$root"

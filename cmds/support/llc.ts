@@ -1,7 +1,7 @@
 // gcn-llc, apart from its entry point, so that other programs can run it in-process.
 import { existsSync, statSync } from 'node:fs';
-import { availableParallelism, devNull } from 'node:os';
 import { resolve } from 'node:path';
+import type { Figures } from '../../lib/stream/backend.ts';
 import type { CompileOptions } from '../../pipelines/compile.ts';
 import { compileInParallel } from '../../pipelines/parallel.ts';
 import { emit, passNames, resolveDestination } from '../../pipelines/stages.ts';
@@ -15,6 +15,7 @@ import { openOutput, writeOutput } from './output.ts';
 import { processorList } from './processors.ts';
 import { openSource, recordsOf, writeCode } from './records.ts';
 import { helpOf, STAGE_FLAGS } from './stage.ts';
+import { STATS_FLAGS, STATS_HELP, statsOf } from './stats.ts';
 import { targetOptionsOf } from './target-flags.ts';
 
 /** A worker pays for its start and its warm-up only with this much IR for each thread. */
@@ -22,6 +23,7 @@ const BYTES_PER_THREAD = 1 << 20;
 
 const FLAGS = {
   ...STAGE_FLAGS,
+  ...STATS_FLAGS,
   filetype: { type: 'string', choices: ['asm', 'obj', 'hsaco', 'null'] },
   outDir: { type: 'string' },
   jobs: { type: 'number', shortFlag: 'j' },
@@ -40,6 +42,7 @@ export const gcnLlc = defineCommand({
     summary:
       'Compiles LLVM IR to AMD GPU code, taking the flags of llc. Like llc, it writes f.s for f.ll, and stdout for stdin.',
     options: `  --filetype=TYPE         asm (default), obj, hsaco (ready to load) or null
+${STATS_HELP}, on stderr
   --out-dir=DIR           compile many files, each to DIR/NAME.s
   -j N                    use N threads (default: as many as pay off)`,
     examples: [
@@ -60,30 +63,32 @@ export const gcnLlc = defineCommand({
     const jobs = instruments.afterPass ? 1 : flags.jobs;
     let status = 0;
     if (flags.outDir !== undefined) {
-      if (flags.output !== undefined || flags.filetype === 'null')
-        throw new UsageError('--out-dir excludes -o and --filetype=null');
+      if (flags.output !== undefined || flags.stats || flags.filetype === 'null')
+        throw new UsageError('--out-dir excludes -o, --stats and --filetype=null');
       const bytes = inputs
         .map((path) => resolve(io.cwd, path))
         .reduce((sum, path) => sum + (existsSync(path) ? statSync(path).size : 0), 0);
-      status = await compileBatch(inputs, flags.outDir, options, threadsFor(bytes, inputs.length, jobs), io);
+      status = await compileBatch(inputs, flags.outDir, options, await threadsFor(bytes, inputs.length, jobs), io);
     } else {
       if (inputs.length > 1) throw new UsageError('to compile several files, name a folder with --out-dir');
       const path = singleInput(inputs);
       const destination = flags.output ?? (isStandard(path) ? '-' : outputNameOf(path, options));
-      await compileOne(
+      const figures = await compileOne(
         path,
-        flags.filetype === 'null' ? devNull : destination,
+        flags.filetype === 'null' ? (await import('node:os')).devNull : destination,
         { ...options, file: inputName(path) },
         jobs,
         io,
       );
+      if (flags.stats) io.stderr.write(await statsOf(figures, flags.stats));
     }
     report();
     return status;
   },
 });
 
-function threadsFor(bytes: number, items: number, jobs: number | undefined): Threads {
+async function threadsFor(bytes: number, items: number, jobs: number | undefined): Promise<Threads> {
+  const { availableParallelism } = await import('node:os');
   const threads = Math.min(items, jobs ?? Math.min(availableParallelism(), Math.floor(bytes / BYTES_PER_THREAD)));
   return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url) };
 }
@@ -94,15 +99,18 @@ async function compileOne(
   options: CompileOptions & { file: string },
   jobs: number | undefined,
   io: Io,
-): Promise<void> {
+): Promise<readonly Figures[]> {
   const output = openOutput(destination, io, [path]);
   const input = openSource(path, io);
   if ('text' in input && (jobs ?? input.text.length / BYTES_PER_THREAD) >= 2) {
-    const { workers, script } = threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
-    if (workers > 0)
-      return writeOutput(destination, (await compileInParallel(input.text, options, workers, script)).output, io);
+    const { workers, script } = await threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
+    if (workers > 0) {
+      const compiled = await compileInParallel(input.text, options, workers, script);
+      await writeOutput(destination, compiled.output, io);
+      return compiled.functions;
+    }
   }
-  await writeCode(
+  return writeCode(
     recordsOf(input, { ...options, lastStage: 'allocated', resolveDestination }).pipe(emit(options)),
     output,
   );

@@ -2,6 +2,7 @@
 import { lastValueFrom, type Observable, tap } from 'rxjs';
 import type { OutputChunk } from '../../lib/stages/machine.ts';
 import { parsedRecords, type ParseOptions, pull } from '../../lib/stages/parse.ts';
+import type { Figures } from '../../lib/stream/backend.ts';
 import { CompileError } from '../../lib/stream/errors.ts';
 import { type Input, openInput } from '../../lib/stream/input.ts';
 import { type ReaderOptions, readRecords } from '../../lib/stream/json/reader.ts';
@@ -39,7 +40,7 @@ const HELD_CHARACTERS = 1 << 20;
  * Assembly has no end record to show that it is whole. So its first megabyte is held back, and most failures write
  * nothing; a later one ends the text with a line that no assembler accepts.
  */
-export async function writeCode(chunks: Observable<OutputChunk>, output: Output): Promise<void> {
+export async function writeCode(chunks: Observable<OutputChunk>, output: Output): Promise<readonly Figures[]> {
   let held: string | undefined = '';
   const write = ({ data, figures }: OutputChunk): void => {
     if (held === undefined || typeof data !== 'string') return output.write(data);
@@ -49,8 +50,9 @@ export async function writeCode(chunks: Observable<OutputChunk>, output: Output)
     held = undefined;
   };
   try {
-    await lastValueFrom(chunks.pipe(tap(write)));
+    const { figures = [] } = await lastValueFrom(chunks.pipe(tap(write)));
     await output.commit();
+    return figures;
   } catch (error) {
     if (held === undefined && error instanceof CompileError) output.write('\t.error "the compilation failed"\n');
     throw error;

@@ -4,7 +4,6 @@ import type { StageOperator } from '../../lib/stages/stage.ts';
 import type { ReaderOptions } from '../../lib/stream/json/reader.ts';
 import { errorLine, JSON_FORMAT } from '../../lib/stream/json/writer.ts';
 import type { Instruments } from '../../lib/stream/pass-loop.ts';
-import { TEXT_FORMAT } from '../../lib/stream/text.ts';
 import type { TargetOptions } from '../../lib/target/options.ts';
 import { type Command, defineCommand, singleInput } from './command.ts';
 import { inputName } from './input.ts';
@@ -14,6 +13,7 @@ import { openOutput } from './output.ts';
 import { processorList } from './processors.ts';
 import { openStageSource, recordsOf, writePieces } from './records.ts';
 import { TARGET_FLAGS, TARGET_HELP, targetOptionsOf } from './target-flags.ts';
+import { writeText } from './text.ts';
 
 export const STAGE_FLAGS = {
   output: { type: 'string', shortFlag: 'o' },
@@ -68,11 +68,9 @@ export const defineStage = (stage: StageDefinition): Command =>
         lastStage,
         resolveDestination,
       });
-      const format = output.isTerminal ? TEXT_FORMAT : JSON_FORMAT;
-      await writePieces(
-        records.pipe(stage.operator({ ...session, ...targetOptionsOf(flags) }), serialize(format)),
-        output,
-      );
+      const results = records.pipe(stage.operator({ ...session, ...targetOptionsOf(flags) }));
+      if (output.isTerminal) await writeText(results, output, io);
+      else await writePieces(results.pipe(serialize(JSON_FORMAT)), output);
       session.report();
     },
     afterFailure: tellNextStage,

@@ -1,7 +1,7 @@
 /** Apart from `metadata.ts`, so that only the assembler loads a YAML parser. */
 import { parseDocument, type ScalarTag } from 'yaml';
 import { InputError } from '../stream/diagnostic.ts';
-import { isMetadataMap, type MetadataMap } from './metadata.ts';
+import { isMetadataMap, isPlainMetadata, type MetadataMap, NOT_PLAIN } from './metadata.ts';
 
 const STRING_TAG: ScalarTag = { tag: '!str', resolve: (text) => text };
 
@@ -15,5 +15,6 @@ export function parseMetadata(text: string, firstLine: number): MetadataMap {
   }
   const metadata: unknown = document.toJS();
   if (!isMetadataMap(metadata)) throw new InputError('the metadata is not a map', firstLine, 1);
+  if (!isPlainMetadata(metadata)) throw new InputError(`the metadata ${NOT_PLAIN}`, firstLine, 1);
   return metadata;
 }

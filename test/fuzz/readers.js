@@ -18,6 +18,9 @@ const RUN_OPTIONS = { stepLimit: 500, readFile: () => new Uint8Array(8) };
 const ENGINE_MESSAGE =
   /Cannot (read|set|convert|destructure)|is not (a function|iterable)|Maximum call stack|Invalid (array|typed|string)/;
 
+/** These are about the flags as much as the file, so they name no line. */
+const ABOUT_TARGET = /--(mtriple|mcpu|mattr)|code object version/;
+
 export const seedText = (name) => readFileSync(`test/fuzz/seeds/${name}`, 'utf8');
 const KERNEL = seedText('kernel.ll');
 const VALUES = seedText('values.ll');
@@ -125,7 +128,9 @@ export async function fuzzReader(name, count, seed, onInput = () => {}) {
       if (await read(input, sample)) accepted++;
     } catch (error) {
       const isExplained =
-        error instanceof InputError && (mayLackLine || error.line > 0) && !ENGINE_MESSAGE.test(error.message);
+        error instanceof InputError &&
+        (mayLackLine || error.line > 0 || ABOUT_TARGET.test(error.message)) &&
+        !ENGINE_MESSAGE.test(error.message);
       if (!isExplained) failures.push({ number, input, error });
     }
   }

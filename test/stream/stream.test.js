@@ -16,7 +16,6 @@ import {
   parse,
   select,
 } from '../../pipelines/index.ts';
-import { fuzzReaders } from '../fuzz/readers.js';
 import { collect, compileThroughJson, linesOf } from '../support/streams.js';
 
 const LANGUAGE = readFileSync('test/ir/language.ll', 'utf8');
@@ -110,8 +109,4 @@ t.test('a reader sets the pace, and can stop the work', async (t) => {
   await ready();
   t.strictSame(events.slice(0, 4), ['ready', 'blend', 'ready', 'image']);
   t.notOk(events.includes('integers'));
-});
-
-t.test('damaged input gives a result or a located error', async (t) => {
-  t.strictSame(await fuzzReaders(150, 1), []);
 });

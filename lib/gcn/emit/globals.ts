@@ -1,10 +1,11 @@
 // The module's variables, aliases and declarations, in the terms of an object file.
 import { type ConstantData, constantBytes } from '../../ir/data.ts';
+import { MAX_DATA_BYTES } from '../../ir/limits.ts';
 import type { Global, Module } from '../../ir/module.ts';
 import { Op } from '../../ir/ops.ts';
 import { AddressSpace } from '../../ir/types.ts';
 import { isUndefined, type Value } from '../../ir/values.ts';
-import { unsupported } from '../../stream/diagnostic.ts';
+import { errorAt, unsupported } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
 import { aliaseeOf, type Place } from './symbols.ts';
 
@@ -38,6 +39,9 @@ const isInMemory = ({ space }: Global): boolean => space !== AddressSpace.Local 
 
 function dataOf(global: Global, initializer: Value, target: Target): ConstantData | undefined {
   if (initializer.op === Op.Zero || isUndefined(initializer)) return undefined;
+  if (target.layout.sizeOf(initializer.type) > MAX_DATA_BYTES) {
+    throw errorAt(global.at, `a variable with an initializer is limited to ${MAX_DATA_BYTES >> 20} MiB`);
+  }
   const data = constantBytes(initializer, target.layout);
   for (const { global: named, size } of data.relocations) {
     if (!isInMemory(named)) throw unsupported(global.at, 'an initializer that holds an LDS address', target.name);

@@ -14,6 +14,7 @@ import { type Constraint, isScalarConstraint, type NamedRegister, parseConstrain
 import { isVector, type Selector, type Words } from './selector.ts';
 import { restoreLdsLimit } from './wave.ts';
 
+const MAX_WORDS = 32;
 const IMMEDIATE_LETTERS = /[inIJABC]/;
 const REGISTER_LETTERS = /^(r|[inIJABC]*[sv][svinIJABC]*)$/;
 
@@ -95,6 +96,12 @@ export function inlineAsm(s: Selector, call: Value): void {
   const outputs = all.filter(({ role }) => role === 'output');
   const inputs = all.filter(({ role }) => role === 'input');
   const sizes = call.detail?.indices ?? [];
+  if (outputs.length !== sizes.length || inputs.length !== call.args.length - 1) {
+    throw errorAt(call.at, `the constraints "${constraints}" do not match the call's results and operands`);
+  }
+  if (sizes.some((size) => size < 1 || size > MAX_WORDS) || 32 * sizes.reduce((a, b) => a + b, 0) !== call.type.bits) {
+    throw errorAt(call.at, `each result of inline assembly must fill 1 to ${MAX_WORDS} registers`);
+  }
   const asm = new AsmCall(s, call);
 
   let tied = 0;

@@ -1,6 +1,7 @@
 // The element types of a launch: from JSON values to little-endian bytes, and back.
 import { halfBits, halfValue } from '../../ir/constants.ts';
 import { LaunchError } from './errors.ts';
+import { quoteJson } from '../../stream/json/quote.ts';
 
 // prettier-ignore
 export const ELEMENT_BYTES = {
@@ -79,7 +80,7 @@ export function encodeElements(type: ElementType, values: readonly unknown[]): U
   for (let i = 0; i < values.length; i++) {
     if (writeElement(view, i * size, type, values[i])) continue;
     const hint = size === 8 && typeof values[i] === 'number' ? '; write 64-bit integers as strings' : '';
-    throw new LaunchError(`element ${i} is ${JSON.stringify(values[i])}, which is no ${type}${hint}`);
+    throw new LaunchError(`element ${i} is ${quoteJson(values[i])}, which is no ${type}${hint}`);
   }
   return bytes;
 }

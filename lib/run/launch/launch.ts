@@ -3,6 +3,7 @@ import { alignUp } from '../../ir/layout.ts';
 import { ELEMENT_BYTES, type ElementType, encodeElements, isElementType } from './elements.ts';
 import { LaunchError } from './errors.ts';
 import { ADDRESSING_MODES, FILTERS, type ImageShape, samplerDescriptor } from './image.ts';
+import { quoteJson } from '../../stream/json/quote.ts';
 
 export const LIMITS = {
   workgroupSize: 1024,
@@ -82,7 +83,7 @@ const flagOf = (json: unknown, field: string): boolean =>
 
 function integerOf(json: unknown, field: string, least: number, most: number): number {
   if (typeof json === 'number' && Number.isInteger(json) && json >= least && json <= most) return json;
-  return fail(`"${field}" must be an integer from ${least} to ${most}, not ${JSON.stringify(json)}`);
+  return fail(`"${field}" must be an integer from ${least} to ${most}, not ${quoteJson(json)}`);
 }
 
 const choiceOf = <Name extends string>(json: unknown, field: string, names: readonly Name[]): Name =>

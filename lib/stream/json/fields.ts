@@ -1,6 +1,7 @@
 // Reading JSON of unknown shape. Each reader names the field that it finds wrong.
 import { columnOf, InputError, lineOf, type Position, positionOf } from '../diagnostic.ts';
 import type { Excerpt } from '../source.ts';
+import { quoteJson } from './quote.ts';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -10,9 +11,7 @@ const NOTHING: readonly unknown[] = [];
 export const INSTRUCTION_COLUMN = 3;
 
 export const wrong = (field: string, expected: string, json: unknown): InputError =>
-  new InputError(
-    `"${field}" must be ${expected}, not ${json === undefined ? 'missing' : JSON.stringify(json).slice(0, 60)}`,
-  );
+  new InputError(`"${field}" must be ${expected}, not ${json === undefined ? 'missing' : quoteJson(json)}`);
 
 export const isObject = (json: unknown): json is JsonObject =>
   typeof json === 'object' && json !== null && !Array.isArray(json);

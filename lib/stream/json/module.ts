@@ -26,6 +26,7 @@ import {
   wrong,
 } from './fields.ts';
 import { attributesToJson, constantToJson, type Spellings } from './spelled.ts';
+import { quoteJson } from './quote.ts';
 
 /** The version of the `parsed` format. A change that old streams do not fit needs a new one, and a migration. */
 const FORMAT = 1;
@@ -189,8 +190,7 @@ function completeGlobal(global: Global, json: JsonObject, module: Module, spelli
     if (json.personality !== undefined) global.personality = spellings.constant(json.personality, 'personality');
     global.references = listIn(json.references, 'references').map((name) => {
       const other = module.globals.get(stringIn(name, 'references'));
-      if (!other)
-        throw new InputError(`"${global.name}" refers to ${JSON.stringify(name)}, which is not among the globals`);
+      if (!other) throw new InputError(`"${global.name}" refers to ${quoteJson(name)}, which is not among the globals`);
       return other;
     });
     return;

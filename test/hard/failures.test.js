@@ -1,0 +1,69 @@
+// When the world fails a command, it exits non-zero and leaves no partial output and no temporary file.
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { execa } from 'execa';
+import t from 'tap';
+import { compile } from '../../pipelines/compile.ts';
+import { compileInParallel } from '../../pipelines/parallel.ts';
+import { Crew } from '../../pipelines/threads.ts';
+import { manyKernels } from './kernels.js';
+
+const PROGRAM = manyKernels(200);
+const commandPath = (name) => resolve(`dist/bin/${name}.cjs`);
+
+/** Runs a line of bash in a folder with f.ll and an earlier f.s, and checks that it has left them as they were. */
+async function failing(t, line, prepare = () => {}) {
+  const cwd = t.testdir({ 'f.ll': PROGRAM, 'f.s': 'old' });
+  prepare(cwd);
+  const script = line.replace(/\b(ll|gcn)-[a-z]+/g, (name) => `"$BIN/${name}.cjs"`);
+  const result = await execa('bash', ['-c', script], { cwd, env: { BIN: resolve('dist/bin') }, reject: false });
+  chmodSync(cwd, 0o755);
+  t.ok(result.failed);
+  t.strictSame(readdirSync(cwd), ['f.ll', 'f.s']);
+  t.equal(readFileSync(join(cwd, 'f.s'), 'utf8'), 'old');
+  return result.stderr;
+}
+
+t.test('a file that cannot grow', async (t) => {
+  t.match(await failing(t, "trap '' XFSZ; ulimit -f 1; gcn-llc f.ll"), /^f.s: error: cannot write: file too large$/);
+});
+
+t.test('a full disk', { skip: !existsSync('/dev/full') }, async (t) => {
+  t.match(await failing(t, 'll-parse f.ll > /dev/full'), /^<stdout>: error: cannot write: no space left on device$/);
+});
+
+t.test('a folder that cannot be written', { skip: process.getuid() === 0 && 'root can write anywhere' }, async (t) => {
+  t.match(await failing(t, 'gcn-llc f.ll', (cwd) => chmodSync(cwd, 0o555)), /cannot write: permission denied/);
+});
+
+for (const signal of ['SIGINT', 'SIGKILL']) {
+  t.test(`${signal} in the middle of the work`, async (t) => {
+    const cwd = t.testdir({ 'f.ll': PROGRAM });
+    // The listings fill a pipe that is not read to its end, so the command cannot finish first.
+    const llc = execa(commandPath('gcn-llc'), ['f.ll', '--print-after=all'], { cwd, reject: false, buffer: false });
+    llc.stderr.once('data', () => llc.kill(signal));
+    t.has(await llc, { signal });
+    t.strictSame(readdirSync(cwd), ['f.ll']);
+  });
+}
+
+t.test('a stage that dies between records, or inside one', async (t) => {
+  t.match(await failing(t, 'll-parse f.ll | head -n 50 | gcn-emit -o f.s'), /error: .*\bend\b/);
+  t.match(await failing(t, 'll-parse f.ll | head -c 60000 | gcn-emit -o f.s'), /^<stdin>:\d+:\d+: error: /);
+});
+
+t.test('a worker that dies', async (t) => {
+  const claimsAll = `import { workerData } from 'node:worker_threads';
+    new Uint8Array(workerData.claims ?? 0).fill(1);
+    process.exit(3);`;
+  const script = pathToFileURL(join(t.testdir({ 'worker.mjs': claimsAll }), 'worker.mjs'));
+  t.strictSame(
+    await compileInParallel(PROGRAM, {}, 1, script),
+    await compile(PROGRAM),
+    "a module's work is done again",
+  );
+  const crew = new Crew();
+  await crew.start(script, 1, {});
+  await t.rejects(crew.receive(), /ended before its work was done/, 'a batch fails, and does not wait');
+});
