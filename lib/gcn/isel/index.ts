@@ -40,11 +40,11 @@ const RULES: Rules = {
 };
 
 function selectorFor(func: Func, target: Target): Selector {
-  func.renumber();
   const { counts, isStored, notable } = new Uses(func);
   const uniformity = new Uniformity(func, (value) => (isStored[value.id] ? Level.Uniform : leastLevel(value, target)));
   if (wrapDivergentOperands(func, notable, uniformity, target)) {
     structure(func);
+    func.renumber();
     return selectorFor(func, target);
   }
   const s = new Selector(func, target, uniformity, counts);

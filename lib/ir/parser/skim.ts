@@ -31,8 +31,8 @@ export interface Mentions {
   end: number;
 }
 
-/** Each alternative ends in a character of its own. */
-const BODY_LANDMARK = /[@{}";]|\/\*|[\s=]call(?=[\s<{[%])|\sasm(?=[\s"])/g;
+/** Each alternative ends in a character of its own. None starts with a blank, which would halve the search's speed. */
+const BODY_LANDMARK = /[@{}";]|\/\*|call(?<=[\s=]call)(?=[\s<{[%])|asm(?<=\sasm)(?=[\s"])/g;
 const GLOBAL_NAME = /(?:(\d+)|([-\w$.]+)|"([^"]*)")(\s*\()?/y;
 
 /** Passes the body that opens at the current token. Faults in it are left for the parser to find. */
