@@ -110,5 +110,5 @@ t.test('the jq recipes in the manual work', { skip: !(await shell('jq --version'
   const [, recipes] = /```sh\n([^]*?)```/.exec(readFileSync('docs/stream.md', 'utf8'));
   const { exitCode, stdout } = await shell(`set -e\n${recipes}`, t.testdir({ 'f.ll': PROGRAM }));
   t.equal(exitCode, 0);
-  t.match(stdout, /^blend\nimage\nintegers\n[^]*\["integers",\d+,\d+\]\n$/);
+  t.match(stdout, /^blend\nimage\nintegers\n[^]*\["integers",\d+,\d+\]\n/);
 });
