@@ -4,7 +4,16 @@
  * and relocations through the section headers, and takes a relocation section with no target for the dynamic one.
  */
 import { HEADERS_SIZE, isLoaded, link, nextSegmentAddress, PAGE_SIZE, segmentOf } from './elf-link.ts';
-import { Binding, createSymbol, isDefined, isR600Object, type ObjectFile, type ObjectRelocation, type Section, type ObjectSymbol } from './elf-model.ts';
+import {
+  Binding,
+  createSymbol,
+  isDefined,
+  isR600Object,
+  type ObjectFile,
+  type ObjectRelocation,
+  type Section,
+  type ObjectSymbol,
+} from './elf-model.ts';
 import { SectionFlag, SectionType, SymbolType, Visibility } from './elf-model.ts';
 import { alignUp, EM_AMDGPU, FileType, FIRST_CODE_OBJECT_VERSION, MAGIC, OS_ABI_HSA } from './elf-records.ts';
 import { type RecordFormats, recordFormats } from './elf-records.ts';
@@ -170,7 +179,13 @@ export function writeRelocatable(object: ObjectFile): Uint8Array {
   return writeFile(
     object,
     formats,
-    [...object.sections.map((section, index) => (isR600 ? withAddends(section, relocations[index]) : section)), ...notes, ...relocationSections, table.symbols, table.strings],
+    [
+      ...object.sections.map((section, index) => (isR600 ? withAddends(section, relocations[index]) : section)),
+      ...notes,
+      ...relocationSections,
+      table.symbols,
+      table.strings,
+    ],
     [],
   );
 }

@@ -31,7 +31,12 @@ export function inliningAll(
     },
     end: (end) => [
       ...kernels.flatMap((record) => {
-        new PassLoop(record.func.global, instruments).run([inline, ...SIMPLIFY_PASSES], record.func, undefined, printFunction);
+        new PassLoop(record.func.global, instruments).run(
+          [inline, ...SIMPLIFY_PASSES],
+          record.func,
+          undefined,
+          printFunction,
+        );
         return legalize(record) ?? [];
       }),
       end,

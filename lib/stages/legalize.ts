@@ -52,30 +52,33 @@ export const legalStage = (
   instruments: Instruments,
   resolveDestination: (options: TargetOptions, module: Module) => Destination | undefined,
 ): StageOperator =>
-  pipe(perModule<StreamRecord | StreamRecord[]>((header) => {
-    if (header.stage !== 'simplified') return passingOn(header);
-    const destination = resolveDestination(header.options, header.module);
-    if (!destination) return passingOn(header);
-    const isNeeded = needsCode(header.module);
-    const legal: ModuleRecord = { ...header, stage: 'legal', destination };
-    const legalize = (record: FunctionRecord): FunctionRecord | undefined => {
-      if (record.stage !== 'simplified') return record;
-      const { func } = record;
-      if (!isNeeded(func.global)) return undefined;
-      const target = targetFor(destination.target, func.global);
-      refuseUnsupported(func, target);
-      const loop = new PassLoop(func.global, instruments);
-      loop.run(LEGALIZE_PASSES, func, target, printFunction);
-      func.renumber();
-      loop.check('verify-legal', () => {
-        verifyStructure(func, () => {});
-        destination.backend.verifyLegal(func, target);
-      });
-      return { ...record, stage: 'legal' };
-    };
-    const inlinesAll = destination.target.isR600 && hasCallees(header.module);
-    return inlinesAll ? inliningAll(legal, instruments, legalize) : passingOn(legal, legalize);
-  }), mergeMap((records) => [records].flat()));
+  pipe(
+    perModule<StreamRecord | StreamRecord[]>((header) => {
+      if (header.stage !== 'simplified') return passingOn(header);
+      const destination = resolveDestination(header.options, header.module);
+      if (!destination) return passingOn(header);
+      const isNeeded = needsCode(header.module);
+      const legal: ModuleRecord = { ...header, stage: 'legal', destination };
+      const legalize = (record: FunctionRecord): FunctionRecord | undefined => {
+        if (record.stage !== 'simplified') return record;
+        const { func } = record;
+        if (!isNeeded(func.global)) return undefined;
+        const target = targetFor(destination.target, func.global);
+        refuseUnsupported(func, target);
+        const loop = new PassLoop(func.global, instruments);
+        loop.run(LEGALIZE_PASSES, func, target, printFunction);
+        func.renumber();
+        loop.check('verify-legal', () => {
+          verifyStructure(func, () => {});
+          destination.backend.verifyLegal(func, target);
+        });
+        return { ...record, stage: 'legal' };
+      };
+      const inlinesAll = destination.target.isR600 && hasCallees(header.module);
+      return inlinesAll ? inliningAll(legal, instruments, legalize) : passingOn(legal, legalize);
+    }),
+    mergeMap((records) => [records].flat()),
+  );
 
 function refuseUnsupported({ blocks }: Func, target: Target): void {
   const mode = target.unsupportedDenormalMode;

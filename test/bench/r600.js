@@ -12,7 +12,13 @@ for (const { name, path, mcpu } of r600Cases()) {
   const ours = await compile(readFileSync(path, 'utf8'), { march: 'r600', mcpu }).catch(() => undefined);
   if (!ours) continue;
   const llc = run(['llc-16', '-march=r600', `-mcpu=${mcpu}`, path, '-o', '-'], { stdout: 'pipe' });
-  rows.push({ name, path, mcpu, llcTime: llc.durationMs, ratio: (bundlesIn(ours.output) || 1) / (bundlesIn(llc.stdout) || 1) });
+  rows.push({
+    name,
+    path,
+    mcpu,
+    llcTime: llc.durationMs,
+    ratio: (bundlesIn(ours.output) || 1) / (bundlesIn(llc.stdout) || 1),
+  });
 }
 report(`bundles over llc-16's, in ${rows.length} files`, geometricMean(rows.map(({ ratio }) => ratio)), { atMost: 1 });
 const worst = rows.toSorted((a, b) => b.ratio - a.ratio).slice(0, 5);
@@ -25,4 +31,6 @@ for (const mcpu of new Set(rows.map((row) => row.mcpu))) {
   ourTime += run([bin('gcn-llc'), '--march=r600', `--mcpu=${mcpu}`, '--out-dir', folder, ...paths]).durationMs;
 }
 rmSync(folder, { recursive: true });
-report('the batch, times as fast as llc-16', rows.reduce((sum, { llcTime }) => sum + llcTime, 0) / ourTime, { atLeast: 1 });
+report('the batch, times as fast as llc-16', rows.reduce((sum, { llcTime }) => sum + llcTime, 0) / ourTime, {
+  atLeast: 1,
+});

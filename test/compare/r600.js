@@ -13,7 +13,12 @@ import { r600Cases } from '../support/r600-cases.js';
 import { engineAt, verdictOf } from '../support/run.js';
 
 const LEAST_SHARE_RUN = 0.8;
-const RECIPES = ['edges', 'plain', 'small', 'zeros'].map((fill) => ({ values: fill, data: fill, workgroup: [1], bytes: 4096 }));
+const RECIPES = ['edges', 'plain', 'small', 'zeros'].map((fill) => ({
+  values: fill,
+  data: fill,
+  workgroup: [1],
+  bytes: 4096,
+}));
 RECIPES.splice(1, 0, { values: 'plain', data: 'edges', workgroup: [4], groups: 2, bytes: 4096 });
 
 const flags = corpusFlags({ mcpu: '' });
@@ -53,7 +58,8 @@ async function compareFile({ name, path, mcpu }) {
   try {
     ours = await engineAt('machine', text, options);
   } catch (error) {
-    if (!error.line || /not valid machine IR|not legal IR/.test(error.message)) throw error;
+    const isRefusal = /is not supported on|needs more than|which is not in \.text/.test(error.message);
+    if (!isRefusal) throw error;
     return skip(`${name} is refused: ${error.message}`, kernels.length);
   }
   const theirs = await llcEngine(path, mcpu, source);

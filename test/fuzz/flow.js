@@ -186,7 +186,7 @@ function deadEnd(w) {
   const { block } = w;
   w.enter(end);
   if (w.random.chance(0.3)) end.exit = `br label %${end.label}`;
-  else if (w.random.chance(0.5)) w.intrinsic('trap', [], VOID, []);
+  else if (!w.module.isR600 && w.random.chance(0.5)) w.intrinsic('trap', [], VOID, []);
   w.block = block;
 }
 

@@ -49,6 +49,8 @@ class ModuleWriter {
     this.isR600 = this.generation < Generation.Gfx6;
     this.widestFloat = this.isR600 ? F32 : F64;
     if (this.isR600) features.delete('lanes');
+    // Each inlined call has allocas of its own, and all must fit in registers.
+    if (this.isR600 && features.has('calls')) features.delete('allocas');
     if (!features.has('floats')) for (const name of ['estimates', 'flush']) features.delete(name);
     if (features.has('lanes')) for (const name of ['jumps', 'tangles']) features.delete(name);
     if (features.has('barriers')) features.delete('jumps');
@@ -155,7 +157,8 @@ function writeCallee(module, name, signature) {
     uniformSeeds: [int32(0)],
   });
   w.pool.push(seed, ...extras);
-  if (w.has('allocas') && !module.isR600 && random.chance(0.2)) addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
+  if (w.has('allocas') && !module.isR600 && random.chance(0.2))
+    addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
   const leave = () => {
     const text = `ret ${typed(returnValue(w, signature.result))}`;
     w.block.exit = text;
@@ -182,7 +185,8 @@ function addCallees(module) {
   for (let group = random.between(1, 2); group > 0; group--) {
     const types = [...pointers, ...random.list(random.chance(0.15) ? 20 : random.below(5), () => module.anyType())];
     const extras = types.map((type, index) => parameter(type, `p${index}`));
-    if (pointers.length && random.chance(0.3)) extras[2].attribute = `byval([${AREA_BYTES} x i8]) align 16 `;
+    if (pointers.length && !module.isR600 && random.chance(0.3))
+      extras[2].attribute = `byval([${AREA_BYTES} x i8]) align 16 `;
     const fields = random.list(random.between(2, 3), () => module.anyType());
     const names = random.list(!module.isR600 && random.chance(0.3) ? 2 : 1, (index) => `@f${group}${'ab'[index]}`);
     const signature = {

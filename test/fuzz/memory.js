@@ -75,7 +75,8 @@ function blockOperation(w) {
 }
 
 /** On R600 an atomic on global memory cannot give the old value. */
-const atomicPlace = (w, size) => place(w, size, w.module.isR600 ? ({ space }) => space !== 1 : undefined);
+const atomicPlace = (w, size) =>
+  place(w, size, w.module.isR600 ? (type) => isPointer(type) && type.space !== 1 : undefined);
 
 const atomicType = (w) =>
   w.random.weighted([

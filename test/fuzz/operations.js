@@ -274,6 +274,7 @@ function threeWay(w) {
 }
 
 function assembly(w) {
+  if (w.module.isR600) return undefined;
   const value = w.value(w.random.pick([I32, I64]));
   const clobbers = w.random.pick(['', ',~{vcc}', ',~{v3},~{v4}', ',~{s8},~{s9},~{memory}']);
   return w.temporary(value.type, `call ${value.type.text} asm sideeffect "; $0", "=v,0${clobbers}"(${typed(value)})`, [

@@ -53,7 +53,11 @@ function classify(b: LegalBuilder, { args: [x, mask] }: Value): Value {
   const magnitude = b.and(bits, ~SIGN);
   const past = (limit: number): Value => b.zext(b.ult(limit, magnitude), I32);
   const rank = b.add(b.add(past(0), past(0x7fffff)), past(INFINITY - 1));
-  const ofNumber = b.select(b.slt(bits, 0), b.lshr(FloatClass.NegativeZero, rank), b.shl(FloatClass.PositiveZero, rank));
+  const ofNumber = b.select(
+    b.slt(bits, 0),
+    b.lshr(FloatClass.NegativeZero, rank),
+    b.shl(FloatClass.PositiveZero, rank),
+  );
   return b.ne(b.and(b.select(b.ult(INFINITY, magnitude), b.shl(1, past(0x7fbfffff)), ofNumber), mask), 0);
 }
 
@@ -117,7 +121,8 @@ function fuseHalves(b: LegalBuilder, { args }: Value): Value {
 export function expandForR600(b: LegalBuilder, node: Value): Value | undefined {
   const { op } = node;
   const { type } = node.args[0];
-  if ((type === F64 || node.type === F64) && op !== Op.CopySign) throw unsupported(b.at, 'double arithmetic', b.target.name);
+  if ((type === F64 || node.type === F64) && op !== Op.CopySign)
+    throw unsupported(b.at, 'double arithmetic', b.target.name);
   if (type === F32) return expandFloat(b, node);
   if (type !== F16) return undefined;
   if (op === Op.Fma) return fuseHalves(b, node);

@@ -2,7 +2,19 @@
 // bundle before is taken from PV or PS, and each instruction gets a bank swizzle.
 import { OPCODES, Trait, Unit } from '../isa/opcodes.ts';
 import type { Ports } from '../isa/ports.ts';
-import { Alu, type AluClause, AluControl, type Fetch, INLINE_CONSTANTS, type Literal, MASKED, type MemoryWrite, Operand, Select, TRANS_SLOT } from '../isa/program.ts';
+import {
+  Alu,
+  type AluClause,
+  AluControl,
+  type Fetch,
+  INLINE_CONSTANTS,
+  type Literal,
+  MASKED,
+  type MemoryWrite,
+  Operand,
+  Select,
+  TRANS_SLOT,
+} from '../isa/program.ts';
 import { loadPorts } from '../isa/rules.ts';
 import { type Instruction, Kind, Mode, type Source } from '../mir/function.ts';
 import { isLiteral } from '../schedule/bundle.ts';
@@ -11,7 +23,13 @@ const UNLOCKED = { bank: 0, first: 0, lines: 0 };
 const WORDS_PER_LOCK = 128;
 
 export class AluClauseBuilder {
-  readonly clause: AluClause = { kind: 'alu', control: AluControl.ALU, address: 0, locks: [UNLOCKED, UNLOCKED], bundles: [] };
+  readonly clause: AluClause = {
+    kind: 'alu',
+    control: AluControl.ALU,
+    address: 0,
+    locks: [UNLOCKED, UNLOCKED],
+    bundles: [],
+  };
   private previous: readonly Instruction[] = [];
 
   constructor(
@@ -25,7 +43,8 @@ export class AluClauseBuilder {
     for (let i = 0; i < members.length; i++) {
       const member = members[i];
       const operands = member.sources.map((source) => this.operandOf(source, member, literals));
-      if (this.hasTransSlot || member.opcode.unit !== Unit.Trans) instructions.push(aluOf(member, operands, member.slot));
+      if (this.hasTransSlot || member.opcode.unit !== Unit.Trans)
+        instructions.push(aluOf(member, operands, member.slot));
       else for (let slot = 0; slot < 4; slot++) instructions.push(aluOf(member, operands, slot));
     }
     loadPorts(this.ports, instructions);
@@ -58,7 +77,9 @@ export class AluClauseBuilder {
     }
     const writer = kind === Kind.Temp ? this.previous.find(({ defs }) => defs[0] === value) : undefined;
     if (!writer) return new Operand(value >> 2, value & 3);
-    return writer.slot === TRANS_SLOT ? new Operand(Select.PreviousScalar, 0) : new Operand(Select.PreviousVector, value & 3);
+    return writer.slot === TRANS_SLOT
+      ? new Operand(Select.PreviousScalar, 0)
+      : new Operand(Select.PreviousVector, value & 3);
   }
 }
 

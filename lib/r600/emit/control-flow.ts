@@ -3,7 +3,17 @@ import { errorAt } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
 import { isAlu, type Opcode, OPCODES, Unit } from '../isa/opcodes.ts';
 import { Ports } from '../isa/ports.ts';
-import { AluControl, clauseSize, type Control, type Fetch, Flow, type FlowInstruction, MAX_FETCH_CLAUSE, MAX_STACK_ENTRIES, type Program } from '../isa/program.ts';
+import {
+  AluControl,
+  clauseSize,
+  type Control,
+  type Fetch,
+  Flow,
+  type FlowInstruction,
+  MAX_FETCH_CLAUSE,
+  MAX_STACK_ENTRIES,
+  type Program,
+} from '../isa/program.ts';
 import { isCayman, needsSeparatePush, stackEntriesOf, subEntriesOf } from '../isa/stack.ts';
 import { type Instruction, type MachineFunction, Mode } from '../mir/function.ts';
 import { AluClauseBuilder, fetchOf, writeOf } from './clauses.ts';
@@ -111,12 +121,13 @@ export function buildProgram({ code, registers, global }: MachineFunction, targe
   const { controls } = flow;
   const ports = new Ports();
   let alu: AluClauseBuilder | undefined;
-  for (let i = 0; i < code.length; ) {
+  for (let i = 0; i < code.length;) {
     const first = i++;
     const instruction = code[first];
     const { opcode } = instruction;
     if (isAlu(opcode)) {
-      if (!alu || instruction.modes & Mode.StartsClause) controls.push((alu = new AluClauseBuilder(ports, !isCayman(target))).clause);
+      if (!alu || instruction.modes & Mode.StartsClause)
+        controls.push((alu = new AluClauseBuilder(ports, !isCayman(target))).clause);
       while (continuesBundle(code.at(i))) i++;
       alu.add(code.slice(first, i));
       continue;
@@ -130,7 +141,10 @@ export function buildProgram({ code, registers, global }: MachineFunction, targe
   if (last?.kind === 'write' && last.opcode === OPCODES.STORE_RAW) last.endsProgram = true;
   flow.add(Flow.CF_END);
   if (flow.stackEntries > MAX_STACK_ENTRIES) {
-    throw errorAt(global.at, `the control flow of @${global.name} is nested too deeply for the stack of ${target.name}`);
+    throw errorAt(
+      global.at,
+      `the control flow of @${global.name} is nested too deeply for the stack of ${target.name}`,
+    );
   }
   placeClauses(controls);
   return { controls, registers, stackEntries: flow.stackEntries, ldsBytes };

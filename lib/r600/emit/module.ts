@@ -64,12 +64,23 @@ function printKernel(global: Global, program: Program, index: number): string {
   const symbol = printSymbolName(symbolName(global));
   const end = `.Lfunc_end${index}`;
   const head = [`\t.section\t${CONFIG_SECTION}`, ...configOf(program).map((word) => `\t.long\t${word}`), '\t.text'];
-  const label = [...linkageLines(global), align(KERNEL_ALIGNMENT), `\t.type\t${symbol},@function`, `${`${symbol}:`.padEnd(39)} ; @${symbol}`];
+  const label = [
+    ...linkageLines(global),
+    align(KERNEL_ALIGNMENT),
+    `\t.type\t${symbol},@function`,
+    `${`${symbol}:`.padEnd(39)} ; @${symbol}`,
+  ];
   const tail = [`${end}:`, `\t.size\t${symbol}, ${end}-${symbol}`, '\t.section\t.AMDGPU.csdata'];
   return `${lines([...head, ...label])}${printProgram(program)}${lines(tail)}\t;SQ_PGM_RESOURCES:STACK_SIZE = ${program.stackEntries}\n`;
 }
 
-export function emitKernel(machine: MachineFunction, module: Module, target: Target, filetype: Filetype, index: number): EmittedKernel {
+export function emitKernel(
+  machine: MachineFunction,
+  module: Module,
+  target: Target,
+  filetype: Filetype,
+  index: number,
+): EmittedKernel {
   const { global } = machine;
   const program = buildProgram(machine, target, ldsSizeOf(global, module));
   return {
@@ -87,14 +98,26 @@ function printVariable({ global, alignment, size, data }: Variable): string {
   return `${lines(label)}${data ? printData(data) : `\t.zero\t${size}\n`}\t.size\t${symbol}, ${size}\n`;
 }
 
-function writeObject(kernels: readonly EmittedKernel[], variables: readonly Variable[], module: Module, target: Target): Uint8Array {
+function writeObject(
+  kernels: readonly EmittedKernel[],
+  variables: readonly Variable[],
+  module: Module,
+  target: Target,
+): Uint8Array {
   const object = createObject(target);
   const text = createSection('.text', undefined, KERNEL_ALIGNMENT);
   const pieces: [offset: number, bytes: Uint8Array][] = [];
   let end = 0;
   const place = (global: Global, type: SymbolType, alignment: number, bytes: Uint8Array): number => {
     const value = alignUp(end, alignment);
-    const fields = { section: text, value, size: bytes.length, type, binding: bindingOf(global), visibility: visibilityOf(global) };
+    const fields = {
+      section: text,
+      value,
+      size: bytes.length,
+      type,
+      binding: bindingOf(global),
+      visibility: visibilityOf(global),
+    };
     object.symbols.push(createSymbol(symbolName(global), fields));
     pieces.push([value, bytes]);
     end = value + bytes.length;
@@ -104,19 +127,27 @@ function writeObject(kernels: readonly EmittedKernel[], variables: readonly Vari
     const global = module.globals.get(name);
     if (!global || !code) continue;
     const start = place(global, SymbolType.Function, KERNEL_ALIGNMENT, code.bytes);
-    for (const use of code.uses) text.relocations.push({ ...use, offset: start + use.offset, type: RelocationType.Abs32 });
+    for (const use of code.uses)
+      text.relocations.push({ ...use, offset: start + use.offset, type: RelocationType.Abs32 });
   }
-  for (const { global, alignment, size, data } of variables) place(global, SymbolType.Object, alignment, data?.bytes ?? new Uint8Array(size));
+  for (const { global, alignment, size, data } of variables)
+    place(global, SymbolType.Object, alignment, data?.bytes ?? new Uint8Array(size));
   text.bytes = new Uint8Array(end);
   for (const [offset, bytes] of pieces) text.bytes.set(bytes, offset);
   const config = Int32Array.from(kernels.flatMap((kernel) => kernel.config));
-  object.sections.push(text, createSection(CONFIG_SECTION, new Uint8Array(config.buffer)), createSection('.note.GNU-stack'));
+  object.sections.push(
+    text,
+    createSection(CONFIG_SECTION, new Uint8Array(config.buffer)),
+    createSection('.note.GNU-stack'),
+  );
   return writeRelocatable(object);
 }
 
 /** Variables in other address spaces have no home here; selection refuses any use of one. */
 function constantsOf(module: Module, target: Target): Variable[] {
-  const constants = collectGlobals(module, target, () => false).variables.filter(({ global }) => global.space === AddressSpace.Constant);
+  const constants = collectGlobals(module, target, () => false).variables.filter(
+    ({ global }) => global.space === AddressSpace.Constant,
+  );
   const linked = constants.find(({ data }) => data?.relocations.length);
   if (linked) throw unsupported(linked.global.at, 'an initializer that holds an address', target.name);
   return constants;

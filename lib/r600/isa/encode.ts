@@ -1,7 +1,17 @@
 // From a program to its words. Fields are named as in AMD's manuals.
 import type { Target } from '../../target/target.ts';
 import { fetchBytes, OPCODES, Unit } from './opcodes.ts';
-import { type Alu, type Bundle, clauseSize, type Control, type Fetch, Flow, type MemoryWrite, type Operand, type Program } from './program.ts';
+import {
+  type Alu,
+  type Bundle,
+  clauseSize,
+  type Control,
+  type Fetch,
+  Flow,
+  type MemoryWrite,
+  type Operand,
+  type Program,
+} from './program.ts';
 import { isCayman } from './stack.ts';
 
 export interface SymbolUse {
@@ -39,7 +49,10 @@ function encodeBundle({ instructions, literals }: Bundle, words: number[], uses:
   for (let i = 0; i < instructions.length; i++) {
     const alu = instructions[i];
     const last = i === instructions.length - 1 ? LAST : 0;
-    words.push(source(alu.operands.at(0)) | (source(alu.operands.at(1)) << 13) | (alu.predicate << 29) | last, secondWord(alu));
+    words.push(
+      source(alu.operands.at(0)) | (source(alu.operands.at(1)) << 13) | (alu.predicate << 29) | last,
+      secondWord(alu),
+    );
   }
   for (const { bits, symbol } of literals) {
     if (symbol) uses.push({ offset: 4 * words.length, symbol, addend: bits });
@@ -68,7 +81,12 @@ function encodeControl(control: Control, target: Target): [number, number] {
       const [first, second] = control.locks;
       return [
         control.address | (first.bank << 22) | (second.bank << 26) | (first.lines << 30),
-        second.lines | (first.first << 2) | (second.first << 10) | ((clauseSize(control) - 1) << 18) | (control.control << 26) | BARRIER,
+        second.lines |
+          (first.first << 2) |
+          (second.first << 10) |
+          ((clauseSize(control) - 1) << 18) |
+          (control.control << 26) |
+          BARRIER,
       ];
     }
     case 'fetch':

@@ -2,7 +2,23 @@
 import { printSymbolName } from '../../gcn/isa/print.ts';
 import { flowOfWrite } from './encode.ts';
 import { OPCODES, Trait, Unit } from './opcodes.ts';
-import { type Alu, AluControl, type Bundle, CACHE_LINE, type CacheLock, clauseSize, type Control, type Fetch, Flow, type Literal, MASKED, type MemoryWrite, type Operand, type Program, Select } from './program.ts';
+import {
+  type Alu,
+  AluControl,
+  type Bundle,
+  CACHE_LINE,
+  type CacheLock,
+  clauseSize,
+  type Control,
+  type Fetch,
+  Flow,
+  type Literal,
+  MASKED,
+  type MemoryWrite,
+  type Operand,
+  type Program,
+  Select,
+} from './program.ts';
 
 export const CHANNELS = 'XYZW';
 const INLINE_NAMES = ['0.0', '1.0', '1', '-1', '0.5'];
@@ -14,7 +30,8 @@ const printRegister = (register: number, channel: number, relative: boolean): st
 
 function printSource({ select, channel, relative }: Operand): string {
   if (select < Select.Cache0) return printRegister(select, channel, relative);
-  if (select < Select.CacheEnd) return `KC${select < Select.Cache1 ? 0 : 1}[${select % (2 * CACHE_LINE)}].${CHANNELS[channel]}`;
+  if (select < Select.CacheEnd)
+    return `KC${select < Select.Cache1 ? 0 : 1}[${select % (2 * CACHE_LINE)}].${CHANNELS[channel]}`;
   if (select === Select.Queue) return 'OQAP';
   if (select === Select.Literal) return `literal.${'xyzw'[channel]}`;
   if (select === Select.PreviousVector) return `PV.${CHANNELS[channel]}`;
@@ -57,8 +74,10 @@ function printLiteral(literal: Literal | undefined): string {
 
 function printBundle({ instructions, literals }: Bundle): string {
   let text = '';
-  for (let i = 0; i < instructions.length; i++) text += `\t  ${printAlu(instructions[i], i === instructions.length - 1)}\n`;
-  for (let i = 0; i < literals.length; i += 2) text += `\t${printLiteral(literals[i])}, ${printLiteral(literals.at(i + 1))}\n`;
+  for (let i = 0; i < instructions.length; i++)
+    text += `\t  ${printAlu(instructions[i], i === instructions.length - 1)}\n`;
+  for (let i = 0; i < literals.length; i += 2)
+    text += `\t${printLiteral(literals[i])}, ${printLiteral(literals.at(i + 1))}\n`;
   return text;
 }
 

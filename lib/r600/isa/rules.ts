@@ -3,7 +3,22 @@ import { Feature } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
 import { type Opcode, OPCODES, Trait, Unit } from './opcodes.ts';
 import { Ports, readOf } from './ports.ts';
-import { type Alu, type AluClause, type Bundle, CACHE_LINE, clauseSize, type Control, type FetchClause, MASKED, MAX_ALU_CLAUSE, MAX_FETCH_CLAUSE, MAX_LITERALS, type Operand, Select, TRANS_SLOT } from './program.ts';
+import {
+  type Alu,
+  type AluClause,
+  type Bundle,
+  CACHE_LINE,
+  clauseSize,
+  type Control,
+  type FetchClause,
+  MASKED,
+  MAX_ALU_CLAUSE,
+  MAX_FETCH_CLAUSE,
+  MAX_LITERALS,
+  type Operand,
+  Select,
+  TRANS_SLOT,
+} from './program.ts';
 import { isCayman } from './stack.ts';
 
 /** A bundle reads this many halves of constants from the cache: X and Y, or Z and W. */
@@ -20,8 +35,10 @@ function exists(opcode: Opcode, target: Target): boolean {
 
 /** The encoding names no slots: an instruction takes its channel's, and T where it must or where that one is taken. */
 export function slotOf(opcode: Opcode, channel: number, earlier: readonly Alu[], target: Target): number {
-  if (isCayman(target) || opcode.unit === Unit.Vector || opcode.unit === Unit.Lds) return channel;
-  return opcode.unit !== Unit.Any || earlier.some(({ slot }) => slot === channel) ? TRANS_SLOT : channel;
+  // We keep FLT_TO_INT out of T, but llc puts it there.
+  const unit = opcode === OPCODES.FLT_TO_INT ? Unit.Any : opcode.unit;
+  if (isCayman(target) || unit === Unit.Vector || unit === Unit.Lds) return channel;
+  return unit !== Unit.Any || earlier.some(({ slot }) => slot === channel) ? TRANS_SLOT : channel;
 }
 
 export function loadPorts(ports: Ports, instructions: readonly Alu[]): void {
@@ -46,20 +63,25 @@ function slotFault({ instructions }: Bundle, target: Target): string | undefined
       return `${opcode.name} fills too few slots`;
     }
   }
-  const written = instructions.filter(({ writes }) => writes).map(({ register, channel, relative }) => `${register} ${channel} ${relative}`);
+  const written = instructions
+    .filter(({ writes }) => writes)
+    .map(({ register, channel, relative }) => `${register} ${channel} ${relative}`);
   return new Set(written).size < written.length ? 'a bundle writes one register twice' : undefined;
 }
 
 function operandFault(bundle: Bundle, previous: Bundle | undefined, { locks }: AluClause): string | undefined {
   const operands = operandsOf(bundle);
   if (bundle.literals.length > MAX_LITERALS) return `a bundle has more than ${MAX_LITERALS} literals`;
-  if (new Set(operands.filter(isCached).map(({ select, channel }) => 2 * select + (channel >> 1))).size > MAX_CACHE_PAIRS) {
+  if (
+    new Set(operands.filter(isCached).map(({ select, channel }) => 2 * select + (channel >> 1))).size > MAX_CACHE_PAIRS
+  ) {
     return `a bundle reads more than ${MAX_CACHE_PAIRS} pairs of constants`;
   }
   for (const operand of operands) {
     const { select, channel } = operand;
     const lock = locks[select < Select.Cache1 ? 0 : 1];
-    if (isCached(operand) && select % (2 * CACHE_LINE) >= lock.lines * CACHE_LINE) return 'a constant is in no line that the clause locks';
+    if (isCached(operand) && select % (2 * CACHE_LINE) >= lock.lines * CACHE_LINE)
+      return 'a constant is in no line that the clause locks';
     const forwarded = select === Select.PreviousScalar ? TRANS_SLOT : channel;
     if (select >= Select.PreviousVector && !previous?.instructions.some(({ slot }) => slot === forwarded)) {
       return 'PV or PS names a slot that the bundle before it in the clause did not fill';
@@ -101,5 +123,9 @@ function fetchFault({ fetches, address }: FetchClause): string | undefined {
 }
 
 export function clauseFault(control: Control, target: Target): string | undefined {
-  return control.kind === 'alu' ? aluFault(control, target) : control.kind === 'fetch' ? fetchFault(control) : undefined;
+  return control.kind === 'alu'
+    ? aluFault(control, target)
+    : control.kind === 'fetch'
+      ? fetchFault(control)
+      : undefined;
 }

@@ -103,7 +103,8 @@ export function renameTemps(code: readonly Instruction[], names: Int32Array): vo
     for (let k = 0; k < defs.length; k++) defs[k] = names[defs[k]];
     for (let k = 0; k < sources.length; k++) {
       const source = sources[k];
-      if (source.kind === Kind.Temp && names[source.value] !== source.value) sources[k] = source.withValue(names[source.value]);
+      if (source.kind === Kind.Temp && names[source.value] !== source.value)
+        sources[k] = source.withValue(names[source.value]);
     }
   }
 }

@@ -1,6 +1,16 @@
 // Machine IR in the stream. Operands are spelled as text.ts says; a field that is zero or empty is left out.
 import type { Global } from '../../ir/module.ts';
-import { choiceIn, INSTRUCTION_COLUMN, integerIn, listIn, objectIn, positionIn, positionToJson, stringIn, wrong } from '../../stream/json/fields.ts';
+import {
+  choiceIn,
+  INSTRUCTION_COLUMN,
+  integerIn,
+  listIn,
+  objectIn,
+  positionIn,
+  positionToJson,
+  stringIn,
+  wrong,
+} from '../../stream/json/fields.ts';
 import { opcodeNamed } from '../isa/opcodes.ts';
 import { Buffer, MAX_REGISTERS } from '../isa/program.ts';
 import { Instruction, Kind, MachineFunction, type Source } from './function.ts';
@@ -11,7 +21,14 @@ export const MAX_FETCH_OFFSET = 0xffff;
 
 const unlessEmpty = (list: string[]): string[] | undefined => (list.length ? list : undefined);
 
-export function machineToJson({ code, temps, frameRegisters, frameWidth, registers, isAllocated }: MachineFunction): object {
+export function machineToJson({
+  code,
+  temps,
+  frameRegisters,
+  frameWidth,
+  registers,
+  isAllocated,
+}: MachineFunction): object {
   const instructions = code.map((instruction) => ({
     op: instruction.opcode.name,
     defs: unlessEmpty(instruction.defs.map((id) => spellTemp(id, isAllocated))),
@@ -35,7 +52,12 @@ function instructionFromJson(record: unknown): Instruction {
   const defs = sourcesIn(json.defs, 'defs');
   if (defs.some(({ kind }) => kind !== Kind.Temp)) throw wrong('defs', 'temps or registers', json.defs);
   const ids = defs.map(({ value }) => value);
-  const instruction = new Instruction(opcode, ids, sourcesIn(json.sources, 'sources'), positionIn(json, INSTRUCTION_COLUMN));
+  const instruction = new Instruction(
+    opcode,
+    ids,
+    sourcesIn(json.sources, 'sources'),
+    positionIn(json, INSTRUCTION_COLUMN),
+  );
   for (const mode of listIn(json.modes, 'modes')) instruction.modes |= 1 << choiceIn(mode, 'modes', MODE_NAMES);
   instruction.offset = integerIn(json.offset, 'offset', 0, MAX_FETCH_OFFSET);
   instruction.buffer = integerIn(json.buffer, 'buffer', 0, Buffer.Arguments);

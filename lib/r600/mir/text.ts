@@ -6,7 +6,15 @@ import { isAlu } from '../isa/opcodes.ts';
 import { CHANNELS, withModifiers } from '../isa/print.ts';
 import { type Instruction, isMarker, Kind, type MachineFunction, Mode, Source } from './function.ts';
 
-export const MODE_NAMES = ['writes-frame', 'relative', 'follows', 'invariant', 'ordered', 'starts-bundle', 'starts-clause'];
+export const MODE_NAMES = [
+  'writes-frame',
+  'relative',
+  'follows',
+  'invariant',
+  'ordered',
+  'starts-bundle',
+  'starts-clause',
+];
 export const SLOT_NAMES = ['x', 'y', 'z', 'w', 't'];
 
 export const spellTemp = (id: number, isAllocated: boolean): string =>
@@ -19,13 +27,23 @@ export function spellSource(source: Source, isAllocated: boolean): string {
   return withModifiers(spellings[kind], source);
 }
 
-const SOURCE = /^(-?)(\|?)(?:%(\d{1,9})|T(\d{1,3})\.([XYZW])|#(-?\d{1,10})(?:@(.+))?|(arg|frame)\[(\d{1,3})\]|OQAP)\2$/s;
+const SOURCE =
+  /^(-?)(\|?)(?:%(\d{1,9})|T(\d{1,3})\.([XYZW])|#(-?\d{1,10})(?:@(.+))?|(arg|frame)\[(\d{1,3})\]|OQAP)\2$/s;
 
 export function parseSource(text: string, field: string): Source {
   const match: readonly (string | undefined)[] | null = SOURCE.exec(text);
   if (!match) throw wrong(field, 'an operand', text);
   const [, minus, bar, id, register, channel = '', bits, symbol, array, index] = match;
-  const kind = (id ?? register) ? Kind.Temp : bits ? Kind.Constant : !array ? Kind.Queue : array === 'arg' ? Kind.Argument : Kind.Frame;
+  const kind =
+    (id ?? register)
+      ? Kind.Temp
+      : bits
+        ? Kind.Constant
+        : !array
+          ? Kind.Queue
+          : array === 'arg'
+            ? Kind.Argument
+            : Kind.Frame;
   const value = register ? 4 * Number(register) + CHANNELS.indexOf(channel) : Number(id ?? bits ?? index ?? 0);
   return new Source(kind, value | 0, minus === '-', bar === '|', symbol);
 }

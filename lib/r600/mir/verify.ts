@@ -23,7 +23,8 @@ function shapeFault(instruction: Instruction, machine: MachineFunction): string 
   const isInFrame = (location: number): boolean =>
     location >> 2 >= FIRST_FRAME_REGISTER && location >> 2 < FIRST_FRAME_REGISTER + machine.frameRegisters;
   if (defs.length !== resultCount(instruction)) return 'has the wrong number of results';
-  if (sources.length > opcode.sources || sources.length < (isWrite ? 2 : opcode.sources)) return 'has the wrong number of sources';
+  if (sources.length > opcode.sources || sources.length < (isWrite ? 2 : opcode.sources))
+    return 'has the wrong number of sources';
   if (defs.some((id) => id >= limit)) return 'writes a register that the function does not have';
   if (modes & Mode.WritesFrame && !isInFrame(offset)) return 'writes outside the frame';
   if (opcode === INPUT && offset >= 4 * FIRST_FRAME_REGISTER) return 'names no id';
@@ -32,7 +33,8 @@ function shapeFault(instruction: Instruction, machine: MachineFunction): string 
     if (kind === Kind.Temp && value >= limit) return 'reads a register that the function does not have';
     if (kind === Kind.Argument && value >= CACHED_WORDS) return 'reads past the constant cache';
     if (kind === Kind.Frame && !isInFrame(value)) return 'reads outside the frame';
-    if (((negate || absolute) && !(opcode.traits & Trait.Float)) || (absolute && opcode.sources === 3)) return 'cannot take that modifier';
+    if (((negate || absolute) && !(opcode.traits & Trait.Float)) || (absolute && opcode.sources === 3))
+      return 'cannot take that modifier';
   }
   if (!machine.isAllocated) return undefined;
   const [address, ...data] = sources.map(({ value }) => value);
@@ -66,7 +68,8 @@ export function verifyMachineFunction(machine: MachineFunction, target: Target, 
     const fault = shapeFault(instruction, machine) ?? flowFault(instruction, code[index - 1], open);
     if (fault) fail(`${opcode.name} ${fault}`, at);
     if (allocated) return;
-    if (sources.some(({ kind, value }) => kind === Kind.Temp && !written[value])) fail(`${opcode.name} reads a temp before any write`, at);
+    if (sources.some(({ kind, value }) => kind === Kind.Temp && !written[value]))
+      fail(`${opcode.name} reads a temp before any write`, at);
     for (const id of defs) written[id] = 1;
   });
   if (open.length > 0) fail(`${open[0].name} is never closed`);

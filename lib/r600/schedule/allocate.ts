@@ -5,7 +5,15 @@ import { errorAt } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
 import { isAlu, OPCODES, Unit } from '../isa/opcodes.ts';
 import { MAX_REGISTERS } from '../isa/program.ts';
-import { FIRST_FRAME_REGISTER, type Instruction, isMarker, Kind, type MachineFunction, Mode, renameTemps } from '../mir/function.ts';
+import {
+  FIRST_FRAME_REGISTER,
+  type Instruction,
+  isMarker,
+  Kind,
+  type MachineFunction,
+  Mode,
+  renameTemps,
+} from '../mir/function.ts';
 import { schedule } from './scheduler.ts';
 import { Ties } from './ties.ts';
 
@@ -55,7 +63,11 @@ class Lifetimes {
 }
 
 /** By temp, or nothing if the registers run out. */
-function assignLocations(machine: MachineFunction, code: readonly Instruction[], { channels, groups }: Ties): Int32Array | undefined {
+function assignLocations(
+  machine: MachineFunction,
+  code: readonly Instruction[],
+  { channels, groups }: Ties,
+): Int32Array | undefined {
   const { starts, ends, order } = new Lifetimes(code, machine.temps);
   const locations = new Int32Array(machine.temps).fill(NEVER);
   const busyUntil = new Int32Array(4 * MAX_REGISTERS).fill(NEVER);
@@ -70,7 +82,8 @@ function assignLocations(machine: MachineFunction, code: readonly Instruction[],
   for (let i = 0; i < code.length; i++) if (code[i].opcode === OPCODES.INPUT) assign(code[i].defs[0], code[i].offset);
 
   const isFree = (register: number, group: readonly number[]): boolean => {
-    for (let k = 0; k < group.length; k++) if (busyUntil[4 * register + channels[group[k]]] >= starts[group[k]]) return false;
+    for (let k = 0; k < group.length; k++)
+      if (busyUntil[4 * register + channels[group[k]]] >= starts[group[k]]) return false;
     return true;
   };
   for (let i = 0; i < order.length; i++) {

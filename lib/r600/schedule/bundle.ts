@@ -124,14 +124,16 @@ export class BundleBuilder {
       const source = sources[k];
       const { kind, value, symbol } = source;
       if (kind === Kind.Argument && !cachePairs.includes(value >> 1)) cachePairs.push(value >> 1);
-      if (isLiteral(source) && !literals.some((other) => other.value === value && other.symbol === symbol)) literals.push(source);
+      if (isLiteral(source) && !literals.some((other) => other.value === value && other.symbol === symbol))
+        literals.push(source);
     }
     return literals.length <= MAX_LITERALS && cachePairs.length <= MAX_CACHE_PAIRS;
   }
 
   /** Two temps that are read together are in different registers, so a temp can stand for its register. */
   private readOf({ kind, value }: Source, modes: number): number {
-    if (kind === Kind.Temp) return this.forwarded.includes(value) ? Read.Forwarded : 4 * value + this.channels.of(value);
+    if (kind === Kind.Temp)
+      return this.forwarded.includes(value) ? Read.Forwarded : 4 * value + this.channels.of(value);
     if (kind === Kind.Frame) return value + FRAME_READ + (modes & Mode.Relative ? RELATIVE_READ : 0);
     return kind === Kind.Queue ? Read.Queue : Read.Constant;
   }

@@ -59,7 +59,7 @@ function writeInPlace(machine: MachineFunction, { channels }: Ties): void {
   for (let i = 0; i < code.length; i++) {
     const instruction = code[i];
     const { defs, sources } = instruction;
-    if (i >= end) for (start = i, end = i + 1; end < code.length && !isMarker(code[end]); ) end++;
+    if (i >= end) for (start = i, end = i + 1; end < code.length && !isMarker(code[end]);) end++;
     if (isCopy(instruction)) {
       const from = sources[0].value;
       const to = defs[0];
@@ -68,11 +68,18 @@ function writeInPlace(machine: MachineFunction, { channels }: Ties): void {
       const isLocal = written >= start && code[written].opcode.unit !== Unit.Pseudo;
       // A phi's temp holds the value only up to its next write.
       const staysValid = writes[to] === 1 || (lastRead[from] < end && (lastWrite[to] === i || lastRead[from] <= i));
-      if (isFree && isLocal && staysValid && lastMention[to] <= written && (writes[to] > 1 || channels[to] !== ANY_CHANNEL)) {
+      if (
+        isFree &&
+        isLocal &&
+        staysValid &&
+        lastMention[to] <= written &&
+        (writes[to] > 1 || channels[to] !== ANY_CHANNEL)
+      ) {
         names[from] = to;
       }
     }
-    for (let k = 0; k < sources.length; k++) if (sources[k].kind === Kind.Temp) lastMention[names[sources[k].value]] = i;
+    for (let k = 0; k < sources.length; k++)
+      if (sources[k].kind === Kind.Temp) lastMention[names[sources[k].value]] = i;
     for (let k = 0; k < defs.length; k++) lastMention[defs[k]] = i;
   }
   apply(machine, names);

@@ -90,7 +90,8 @@ function measure(node: Node): void {
   for (let k = 0; k < later.length; k++) {
     const next = later[k];
     node.height = Math.max(node.height, next.height + own);
-    node.feedsFetch ||= instruction.opcode.unit < Unit.Fetch && (next.feedsFetch || next.instruction.opcode.unit === Unit.Fetch);
+    node.feedsFetch ||=
+      instruction.opcode.unit < Unit.Fetch && (next.feedsFetch || next.instruction.opcode.unit === Unit.Fetch);
   }
   for (let k = 0; k < notEarlier.length; k++) node.height = Math.max(node.height, notEarlier[k].height);
 }

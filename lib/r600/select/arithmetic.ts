@@ -40,8 +40,14 @@ const SINGLE: Partial<Record<Op, Opcode>> = {
 
 function single(s: Selector, { op, args }: Value): Source {
   const opcode = SINGLE[op] ?? s.refuse(OP_NAMES[op]);
-  const source = (i: number): Source => (opcode.traits & Trait.Float ? s.float(args[i], opcode.sources < 3) : s.word(args[i]));
-  return s.alu(opcode, source(0), opcode.sources > 1 ? source(1) : undefined, opcode.sources > 2 ? source(2) : undefined);
+  const source = (i: number): Source =>
+    opcode.traits & Trait.Float ? s.float(args[i], opcode.sources < 3) : s.word(args[i]);
+  return s.alu(
+    opcode,
+    source(0),
+    opcode.sources > 1 ? source(1) : undefined,
+    opcode.sources > 2 ? source(2) : undefined,
+  );
 }
 
 /** `Flag.Exact` says that the operands fit 24 bits as they are. */
@@ -123,7 +129,10 @@ export function selectArithmetic(s: Selector, value: Value): readonly Source[] {
     case Op.FAbs:
       return changeSign(s, value);
     case Op.Select:
-      return s.words(args[1]).slice(0, type.bits > 32 ? 2 : 1).map((yes, i) => choose(s, s.word(args[0]), yes, s.words(args[2])[i]));
+      return s
+        .words(args[1])
+        .slice(0, type.bits > 32 ? 2 : 1)
+        .map((yes, i) => choose(s, s.word(args[0]), yes, s.words(args[2])[i]));
     default:
       if (type === F64 || args.at(0)?.type === F64) s.refuse('double arithmetic');
       if (type !== I64) return [selectWord(s, value)];

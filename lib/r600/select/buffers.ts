@@ -17,7 +17,7 @@ export class Buffers {
 
   constructor({ blocks, valueCount }: Func) {
     this.sets = new Uint8Array(valueCount);
-    for (let changed = true; changed; ) {
+    for (let changed = true; changed;) {
       changed = false;
       for (const { phis, body } of blocks) {
         for (let i = 0; i < phis.length; i++) changed = this.update(phis[i]) || changed;

@@ -10,7 +10,18 @@ const { SETE_DX10, SETNE_DX10, SETGT_DX10, SETGE_DX10, CNDE_INT, CNDGT_INT, CNDG
 const { PRED_SETE_INT, PRED_SETNE_INT, PRED_SETGT_INT, PRED_SETGE_INT, PRED_SETGT_UINT, PRED_SETGE_UINT } = OPCODES;
 
 /** By `IntPredicate`. Those for "less" take their operands the other way round. */
-const COMPARES = [SETE_INT, SETNE_INT, SETGT_UINT, SETGE_UINT, SETGT_UINT, SETGE_UINT, SETGT_INT, SETGE_INT, SETGT_INT, SETGE_INT];
+const COMPARES = [
+  SETE_INT,
+  SETNE_INT,
+  SETGT_UINT,
+  SETGE_UINT,
+  SETGT_UINT,
+  SETGE_UINT,
+  SETGT_INT,
+  SETGE_INT,
+  SETGT_INT,
+  SETGE_INT,
+];
 
 const { Eq, Ne, Ult, Ule, Sgt, Slt } = IntPredicate;
 
@@ -59,7 +70,8 @@ export function choose(s: Selector, condition: Source, yes: Source, no: Source):
     if (isImmediate(y, 0)) {
       if (opcode === SETE_INT) return s.alu(CNDE_INT, x, yes, no);
       if (opcode === SETNE_INT) return s.alu(CNDE_INT, x, no, yes);
-      if (opcode === SETGT_INT || opcode === SETGE_INT) return s.alu(opcode === SETGT_INT ? CNDGT_INT : CNDGE_INT, x, yes, no);
+      if (opcode === SETGT_INT || opcode === SETGE_INT)
+        return s.alu(opcode === SETGT_INT ? CNDGT_INT : CNDGE_INT, x, yes, no);
     }
     if (opcode === SETGT_INT && isImmediate(y, -1)) return s.alu(CNDGE_INT, x, yes, no);
     if (opcode === SETGT_INT && isImmediate(x, 0)) return s.alu(CNDGE_INT, y, no, yes);

@@ -119,14 +119,16 @@ class FunctionSelector {
   }
 
   private isUsed(value: Value): boolean {
-    this.used ??= new Set(this.s.func.blocks.flatMap(({ phis, body }) => phis.concat(body).flatMap(({ args }) => args)));
+    this.used ??= new Set(
+      this.s.func.blocks.flatMap(({ phis, body }) => phis.concat(body).flatMap(({ args }) => args)),
+    );
     return this.used.has(value);
   }
 
   private symbolAddress({ detail, imm }: Value): Source {
     const global = detail?.global;
-    if (!global?.initializer || global.kind !== 'variable' || global.space !== AddressSpace.Constant) {
-      this.s.refuse(`the address of @${global?.name}, which is not a defined variable in address space 4,`);
+    if (global?.kind !== 'variable' || global.space !== AddressSpace.Constant) {
+      this.s.refuse(`the address of @${global?.name}, which is not a variable in address space 4,`);
     }
     return new Source(Kind.Constant, imm, false, false, symbolName(global));
   }

@@ -42,7 +42,12 @@ function fetch(s: Selector, load: Value, buffer: Buffer): Source[] {
     const defs = Array.from({ length: count }, () => s.newTemp());
     const distance = offset + 4 * words.length;
     const address = s.inRegister(s.alu(O.ADD_INT, base, distance & ~MAX_FETCH_OFFSET));
-    const instruction = s.emit(count === 4 ? O.VTX_READ_128 : count === 2 ? O.VTX_READ_64 : narrow, defs, [address], modes);
+    const instruction = s.emit(
+      count === 4 ? O.VTX_READ_128 : count === 2 ? O.VTX_READ_64 : narrow,
+      defs,
+      [address],
+      modes,
+    );
     instruction.buffer = buffer;
     instruction.offset = distance & MAX_FETCH_OFFSET;
     words.push(...defs.map(temp));
@@ -65,7 +70,8 @@ export function selectLoad(s: Selector, load: Value, buffers: Buffers): readonly
     return Array.from({ length: wordCount(load) }, (_, i) => lds(s, opcode, [s.alu(O.ADD_INT, address, 4 * i)]));
   }
   const buffer = buffers.of(load) ?? s.refuse('a constant pointer that may or may not lead to a constant variable');
-  const isCached = buffer === Buffer.Arguments && isNumber(address) && (address.value >>> 2) + wordCount(load) <= CACHED_WORDS;
+  const isCached =
+    buffer === Buffer.Arguments && isNumber(address) && (address.value >>> 2) + wordCount(load) <= CACHED_WORDS;
   return isCached ? loadArgument(s, load, address.value) : fetch(s, load, buffer);
 }
 
@@ -132,7 +138,8 @@ export function selectAtomic(s: Selector, atomic: Value, isUsed: boolean): Sourc
   if (isUsed) s.refuse('an atomic operation on global memory that needs the old value');
   if (opcodes[2] === O.STORE_RAW) storeGlobal(s, atomic, [sources[1]]);
   // The value to compare with is in W, or on Cayman in Z.
-  else if (atomic.op === Op.CmpXchg) write(s, opcodes[2], wordIndex(s, atomic, 0), [sources[2], ZERO, sources[1], sources[1]]);
+  else if (atomic.op === Op.CmpXchg)
+    write(s, opcodes[2], wordIndex(s, atomic, 0), [sources[2], ZERO, sources[1], sources[1]]);
   else write(s, opcodes[2], wordIndex(s, atomic, 0), [sources[1]]);
   return [];
 }

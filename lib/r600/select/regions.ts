@@ -54,7 +54,7 @@ export class Step {
 
 function lastAtOrBefore(sorted: readonly number[], limit: number): number {
   let low = 0;
-  for (let high = sorted.length - 1; low < high; ) {
+  for (let high = sorted.length - 1; low < high;) {
     const middle = (low + high + 1) >> 1;
     if (sorted[middle] <= limit) low = middle;
     else high = middle - 1;

@@ -22,7 +22,11 @@ const sourceOf = (input: Input): Source => (typeof input === 'number' ? immediat
 export const wordCount = ({ type }: Value): number => (type.bits + 31) >> 5;
 
 export const isSame = (a: Source, b: Source): boolean =>
-  a.kind === b.kind && a.value === b.value && a.negate === b.negate && a.absolute === b.absolute && a.symbol === b.symbol;
+  a.kind === b.kind &&
+  a.value === b.value &&
+  a.negate === b.negate &&
+  a.absolute === b.absolute &&
+  a.symbol === b.symbol;
 
 /** What splitting into words and addressing leave to be folded. */
 function simplified(opcode: Opcode, x: Source, y: Source): Source | undefined {
@@ -117,9 +121,11 @@ export class Selector {
     const simple = sources.length === 2 ? simplified(opcode, sources[0], sources[1]) : undefined;
     if (simple) return simple;
     let hash = opcode.code;
-    for (let i = 0; i < sources.length; i++) hash = (Math.imul(hash, 0x9e3779b1) + 8 * sources[i].value + sources[i].kind) & 0x3fffffff;
+    for (let i = 0; i < sources.length; i++)
+      hash = (Math.imul(hash, 0x9e3779b1) + 8 * sources[i].value + sources[i].kind) & 0x3fffffff;
     const earlier = this.available.get(hash);
-    if (earlier?.opcode === opcode && earlier.sources.every((source, i) => isSame(source, sources[i]))) return temp(earlier.defs[0]);
+    if (earlier?.opcode === opcode && earlier.sources.every((source, i) => isSame(source, sources[i])))
+      return temp(earlier.defs[0]);
     const id = this.newTemp();
     this.available.set(hash, (this.definitions[id] = this.emit(opcode, [id], sources)));
     return temp(id);
@@ -148,4 +154,6 @@ export class Selector {
 }
 
 const cachePairsOf = (sources: readonly Source[]): number =>
-  sources[2].kind === Kind.Argument ? new Set(sources.filter(({ kind }) => kind === Kind.Argument).map(({ value }) => value >> 1)).size : 0;
+  sources[2].kind === Kind.Argument
+    ? new Set(sources.filter(({ kind }) => kind === Kind.Argument).map(({ value }) => value >> 1)).size
+    : 0;

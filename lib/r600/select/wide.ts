@@ -45,5 +45,8 @@ export function wideShift(s: Selector, { op, args }: Value): Source[] {
     return [pick(shifted, ZERO), pick(funnelLeft(s, high, low, amount), shifted)];
   }
   const shifted = s.alu(op === Op.LShr ? LSHR : ASHR, high, amount);
-  return [pick(s.alu(BIT_ALIGN_INT, high, low, amount), shifted), pick(shifted, op === Op.LShr ? ZERO : s.alu(ASHR, high, 31))];
+  return [
+    pick(s.alu(BIT_ALIGN_INT, high, low, amount), shifted),
+    pick(shifted, op === Op.LShr ? ZERO : s.alu(ASHR, high, 31)),
+  ];
 }

@@ -1,7 +1,17 @@
 // Runs ALU clauses. All the instructions of a bundle read before any of them writes.
 import { OPCODES, Trait, Unit } from '../../r600/isa/opcodes.ts';
 import { printAlu } from '../../r600/isa/print.ts';
-import { type Alu, type AluClause, type Bundle, CACHE_LINE, INLINE_CONSTANTS, type Operand, PredicateSelect, Select, TRANS_SLOT } from '../../r600/isa/program.ts';
+import {
+  type Alu,
+  type AluClause,
+  type Bundle,
+  CACHE_LINE,
+  INLINE_CONSTANTS,
+  type Operand,
+  PredicateSelect,
+  Select,
+  TRANS_SLOT,
+} from '../../r600/isa/program.ts';
 import { Fault } from '../launch/errors.ts';
 import { ldsOperation } from './memory.ts';
 import { ALU_OPERATIONS, saturate } from './operations.ts';
@@ -11,7 +21,8 @@ function cachedWord({ group }: Wave, { locks }: AluClause, { select, channel }: 
   const { bank, first } = locks[select < Select.Cache1 ? 0 : 1];
   const offset = 16 * (first * CACHE_LINE + (select % (2 * CACHE_LINE))) + 4 * channel;
   const { view } = group.dispatch.kernarg;
-  if (bank !== 0 || offset >= view.byteLength) throw new Fault(`load out of bounds: offset ${offset} of constant buffer ${bank}`);
+  if (bank !== 0 || offset >= view.byteLength)
+    throw new Fault(`load out of bounds: offset ${offset} of constant buffer ${bank}`);
   return view.getInt32(offset, true);
 }
 
@@ -22,15 +33,22 @@ function rawWords(wave: Wave, clause: AluClause, bundle: Bundle, operand: Operan
     return wave.address.map((offset, lane) => (lanes[lane] ? wave.register(select + offset, channel)[lane] : 0));
   }
   if (select === Select.Queue || select >= Select.PreviousVector) {
-    const words = select === Select.Queue ? wave.queue.shift() : wave.previous[select === Select.PreviousScalar ? TRANS_SLOT : channel];
+    const words =
+      select === Select.Queue
+        ? wave.queue.shift()
+        : wave.previous[select === Select.PreviousScalar ? TRANS_SLOT : channel];
     return words ?? new Int32Array(wave.lanes);
   }
   if (select < Select.CacheEnd) return new Int32Array(wave.lanes).fill(cachedWord(wave, clause, operand));
-  return new Int32Array(wave.lanes).fill(select === Select.Literal ? bundle.literals[channel].bits : INLINE_CONSTANTS[select - Select.Zero]);
+  return new Int32Array(wave.lanes).fill(
+    select === Select.Literal ? bundle.literals[channel].bits : INLINE_CONSTANTS[select - Select.Zero],
+  );
 }
 
 function modified(words: Int32Array, { negate, absolute }: Operand): Int32Array {
-  return negate || absolute ? words.map((word) => (absolute ? word & 0x7fffffff : word) ^ (negate ? 1 << 31 : 0)) : words;
+  return negate || absolute
+    ? words.map((word) => (absolute ? word & 0x7fffffff : word) ^ (negate ? 1 << 31 : 0))
+    : words;
 }
 
 function lanesOf({ active, predicate }: Wave, alu: Alu): Uint8Array {
@@ -43,7 +61,9 @@ function compute(wave: Wave, clause: AluClause, bundle: Bundle, alu: Alu, lanes:
   const operation = opcode.unit === Unit.Lds ? ldsOperation(wave.group, opcode) : ALU_OPERATIONS[opcode.name];
   if (!operation) throw new Fault(`the simulator cannot run ${opcode.name}`);
   const result = new Int32Array(wave.lanes);
-  const [a = result, b = a, c = a] = alu.operands.map((operand) => modified(rawWords(wave, clause, bundle, operand, lanes), operand));
+  const [a = result, b = a, c = a] = alu.operands.map((operand) =>
+    modified(rawWords(wave, clause, bundle, operand, lanes), operand),
+  );
   for (let lane = 0; lane < lanes.length; lane++) if (lanes[lane]) result[lane] = operation(a[lane], b[lane], c[lane]);
   return alu.clamp ? result.map(saturate) : result;
 }

@@ -30,7 +30,8 @@ class Stack {
 
   pushWithClause(): void {
     const { target } = this.wave.group;
-    if (needsSeparatePush(this.loops, this.subEntries, target)) throw new Fault(`ALU_PUSH_BEFORE fails on ${target.name} with the stack this deep`);
+    if (needsSeparatePush(this.loops, this.subEntries, target))
+      throw new Fault(`ALU_PUSH_BEFORE fails on ${target.name} with the stack this deep`);
     this.push(false);
   }
 
@@ -73,12 +74,14 @@ class Stack {
     this.entries.push({ mask: active.slice(), looping: isLoop ? active.slice() : undefined });
     this.loops += Number(isLoop);
     const { stackEntries } = group.program;
-    if (stackEntriesOf(this.loops, this.subEntries) > stackEntries) throw new Fault(`the stack outgrows the ${stackEntries} entries that the kernel declares`);
+    if (stackEntriesOf(this.loops, this.subEntries) > stackEntries)
+      throw new Fault(`the stack outgrows the ${stackEntries} entries that the kernel declares`);
   }
 
   private take(isLoop: boolean): Entry {
     const entry = this.entries.pop();
-    if (!entry || isLoop !== (entry.looping !== undefined)) throw new Fault(`the stack has no ${isLoop ? 'loop' : 'push'} on top`);
+    if (!entry || isLoop !== (entry.looping !== undefined))
+      throw new Fault(`the stack has no ${isLoop ? 'loop' : 'push'} on top`);
     return entry;
   }
 
@@ -116,7 +119,7 @@ class Stack {
 export function* runWave(wave: Wave): Generator<void> {
   const { program, stats, trace } = wave.group;
   const stack = new Stack(wave);
-  for (let next = 0; ; ) {
+  for (let next = 0; ;) {
     const index = next++;
     const control = program.controls.at(index);
     if (!control) throw new Fault('a jump leads past the end of the program');

@@ -1,7 +1,17 @@
 // From a kernel's words to a program. It is a fault for a field to hold what the simulator does not model.
 import { END_OF_PROGRAM, LDS_IDX_OP } from '../../r600/isa/encode.ts';
 import { type Opcode, OPCODES, Trait, Unit } from '../../r600/isa/opcodes.ts';
-import { Alu, type AluClause, AluControl, type Bundle, type Control, type Fetch, Flow, Operand, Select } from '../../r600/isa/program.ts';
+import {
+  Alu,
+  type AluClause,
+  AluControl,
+  type Bundle,
+  type Control,
+  type Fetch,
+  Flow,
+  Operand,
+  Select,
+} from '../../r600/isa/program.ts';
 import { slotOf } from '../../r600/isa/rules.ts';
 import type { Target } from '../../target/target.ts';
 import { Fault } from '../launch/errors.ts';
@@ -19,20 +29,32 @@ function unknown(what: string, code: number): never {
 }
 
 const opcodeOf = (encoding: Encoding, code: number): Opcode =>
-  BY_CODE.get(`${encoding} ${code}`) ?? unknown(`the ${typeof encoding === 'string' ? 'ALU' : Unit[encoding]} opcode`, code);
+  BY_CODE.get(`${encoding} ${code}`) ??
+  unknown(`the ${typeof encoding === 'string' ? 'ALU' : Unit[encoding]} opcode`, code);
 
 function decodeOperand(bits: number, absolute: boolean): Operand {
   const select: Select = field(bits, 0, 9);
-  const isKnown = select < Select.CacheEnd || select === Select.Queue || (select >= Select.Zero && select <= Select.PreviousScalar);
+  const isKnown =
+    select < Select.CacheEnd || select === Select.Queue || (select >= Select.Zero && select <= Select.PreviousScalar);
   if (!isKnown) unknown('the source', select);
-  return Object.assign(new Operand(select, field(bits, 10, 2)), { relative: flag(bits, 9), negate: flag(bits, 12), absolute });
+  return Object.assign(new Operand(select, field(bits, 10, 2)), {
+    relative: flag(bits, 9),
+    negate: flag(bits, 12),
+    absolute,
+  });
 }
 
 function decodeAlu(low: number, high: number, earlier: readonly Alu[], target: Target): Alu {
   const isOp3 = field(high, 15, 3) !== 0;
   const isLds = isOp3 && field(high, 13, 5) === LDS_IDX_OP;
-  const opcode = isLds ? opcodeOf(Unit.Lds, field(high, 21, 6)) : isOp3 ? opcodeOf('op3', field(high, 13, 5)) : opcodeOf('op2', field(high, 7, 11));
-  const operands = [low, low >>> 13, high].slice(0, opcode.sources).map((bits, i) => decodeOperand(bits, !isOp3 && flag(high, i)));
+  const opcode = isLds
+    ? opcodeOf(Unit.Lds, field(high, 21, 6))
+    : isOp3
+      ? opcodeOf('op3', field(high, 13, 5))
+      : opcodeOf('op2', field(high, 7, 11));
+  const operands = [low, low >>> 13, high]
+    .slice(0, opcode.sources)
+    .map((bits, i) => decodeOperand(bits, !isOp3 && flag(high, i)));
   const channel = field(high, 29, 2);
   const alu = new Alu(opcode, operands, slotOf(opcode, channel, earlier, target));
   Object.assign(alu, { channel, swizzle: field(high, 18, 3), predicate: field(low, 29, 2) });
@@ -66,9 +88,17 @@ class Decoder {
       const fetches = Array.from({ length: field(high, 10, 6) + 1 }, (_, i) => this.fetch(2 * low + 4 * i));
       return { kind: 'fetch', address: low, fetches };
     }
-    if (flow < Flow.MEM_RAT) return { kind: 'flow', flow: endsProgram ? Flow.CF_END : flow, target: low, pops: field(high, 0, 3) };
+    if (flow < Flow.MEM_RAT)
+      return { kind: 'flow', flow: endsProgram ? Flow.CF_END : flow, target: low, pops: field(high, 0, 3) };
     const opcode = opcodeOf(Unit.Rat, field(low, 4, 6));
-    return { kind: 'write', opcode, data: field(low, 15, 7), index: field(low, 23, 7), mask: field(high, 12, 4), endsProgram };
+    return {
+      kind: 'write',
+      opcode,
+      data: field(low, 15, 7),
+      index: field(low, 23, 7),
+      mask: field(high, 12, 4),
+      endsProgram,
+    };
   }
 
   private fetch(at: number): Fetch {
@@ -97,7 +127,10 @@ class Decoder {
       while (this.word(2 * at++) >= 0);
       const used = instructions.flatMap(({ operands }) => operands.filter(({ select }) => select === Select.Literal));
       const length = Math.max(0, ...used.map(({ channel }) => channel + 1));
-      bundles.push({ instructions, literals: Array.from({ length }, (_, i) => ({ bits: this.word(2 * at + i), symbol: '' })) });
+      bundles.push({
+        instructions,
+        literals: Array.from({ length }, (_, i) => ({ bits: this.word(2 * at + i), symbol: '' })),
+      });
       at += (length + 1) >> 1;
     }
     if (at > end) throw new Fault(`the ALU clause at ${address} ends inside a bundle`);

@@ -1,6 +1,12 @@
 // Runs the kernels of an R600 object, ours or llc's. Each is decoded and checked whole before its first launch.
 import { alignUp } from '../../ir/layout.ts';
-import { type ObjectFile, type ObjectSymbol, RelocationType, SymbolType, targetOfObject } from '../../object/elf-model.ts';
+import {
+  type ObjectFile,
+  type ObjectSymbol,
+  RelocationType,
+  SymbolType,
+  targetOfObject,
+} from '../../object/elf-model.ts';
 import { printControl } from '../../r600/isa/print.ts';
 import { CONFIG_SECTION, ConfigRegister, type Program } from '../../r600/isa/program.ts';
 import { clauseFault } from '../../r600/isa/rules.ts';
@@ -35,7 +41,8 @@ function loadCode({ sections, symbols }: ObjectFile): DataView {
   const addresses = new Map(symbols.filter(({ section }) => section === text).map(({ name, value }) => [name, value]));
   for (const { offset, type, symbol, addend } of text.relocations) {
     const address = symbol === text.name ? 0 : addresses.get(symbol);
-    if (address === undefined || type !== RelocationType.Abs32) throw new InputError(`the code refers to ${symbol}, which is not in .text`);
+    if (address === undefined || type !== RelocationType.Abs32)
+      throw new InputError(`the code refers to ${symbol}, which is not in .text`);
     view.setInt32(offset, address + addend, true);
   }
   return view;
@@ -50,7 +57,9 @@ function findKernels({ sections, symbols }: ObjectFile): Map<string, Kernel> {
     if (!(words[i] in ConfigRegister) || words[i] === +ConfigRegister.SQ_PGM_RESOURCES_LS) configs.push(new Map());
     configs.at(-1)?.set(words[i], words[i + 1]);
   }
-  const functions = symbols.filter(({ type, section }) => type === SymbolType.Function && section).sort((a, b) => a.value - b.value);
+  const functions = symbols
+    .filter(({ type, section }) => type === SymbolType.Function && section)
+    .sort((a, b) => a.value - b.value);
   if (functions.length !== configs.length) throw new InputError(`${CONFIG_SECTION} does not describe each function`);
   return new Map(functions.map((symbol, index) => [symbol.name, { symbol, config: configs[index] }]));
 }
@@ -93,7 +102,13 @@ export class R600Simulator implements Engine {
     try {
       if (launch.shader) throw new Fault('the simulator runs no R600 shaders');
       const program = (kernel.program ??= this.decode(kernel));
-      const dispatch = new Dispatch(launch, { name, abi: 'none', pointerBytes: 4, ldsBytes: program.ldsBytes, slots: this.slotsOf?.(name) });
+      const dispatch = new Dispatch(launch, {
+        name,
+        abi: 'none',
+        pointerBytes: 4,
+        ldsBytes: program.ldsBytes,
+        slots: this.slotsOf?.(name),
+      });
       const stats = { waves: 0, instructions: 0, bundles: 0, clauses: 0, fetches: 0, writes: 0 };
       for (const workgroup of dispatch.workgroups()) {
         const lds = new DataView(new Int32Array(Math.ceil(dispatch.ldsBytes / 4)).fill(GARBAGE).buffer);

@@ -10,7 +10,9 @@ type Place = readonly [view: DataView, offset: number];
 
 function within(view: DataView, name: string, address: number, size: number): Place {
   if (address >= 0 && address + size <= view.byteLength) return [view, address];
-  throw new Fault(`access of ${size} bytes out of bounds: offset ${address} of ${name}, which has ${view.byteLength} bytes`);
+  throw new Fault(
+    `access of ${size} bytes out of bounds: offset ${address} of ${name}, which has ${view.byteLength} bytes`,
+  );
 }
 
 function inGlobal({ dispatch }: Group, address: number, size: number, writing: boolean): Place {
@@ -49,7 +51,8 @@ export function runFetch(wave: Wave, { opcode, buffer, address, offset, register
     checkAlignment(start, size);
     const [view, first] = inBuffer(wave.group, buffer, start, bytes);
     selects.forEach((word, channel) => {
-      if (word !== MASKED) wave.register(register, channel)[lane] = 4 * word < bytes ? load([view, first + 4 * word], size) : 0;
+      if (word !== MASKED)
+        wave.register(register, channel)[lane] = 4 * word < bytes ? load([view, first + 4 * word], size) : 0;
     });
   });
 }

@@ -1,6 +1,29 @@
 // What each ALU and memory operation gives for one lane, from the bits of its sources.
 import type { OPCODES } from '../../r600/isa/opcodes.ts';
-import { clampToFinite, cos, exp2, flush, fma32, fract, halfFromBits, halfToBits, log2, mad, maxNum, minNum, mulLegacy, rcp, roundEven, rsq, sin, SINGLE, singleFromBits, singleToBits, sqrt, toInteger } from '../float/index.ts';
+import {
+  clampToFinite,
+  cos,
+  exp2,
+  flush,
+  fma32,
+  fract,
+  halfFromBits,
+  halfToBits,
+  log2,
+  mad,
+  maxNum,
+  minNum,
+  mulLegacy,
+  rcp,
+  roundEven,
+  rsq,
+  sin,
+  SINGLE,
+  singleFromBits,
+  singleToBits,
+  sqrt,
+  toInteger,
+} from '../float/index.ts';
 
 export type Operation = (a: number, b: number, c: number) => number;
 type Test = (a: number, b: number) => boolean;
@@ -9,13 +32,28 @@ type Test = (a: number, b: number) => boolean;
 const read = (bits: number): number => flush(singleFromBits(bits), SINGLE);
 const write = (value: number): number => singleToBits(flush(Math.fround(value), SINGLE));
 
-const float = (operation: Operation): Operation => (a, b, c) => write(operation(read(a), read(b), read(c)));
+const float =
+  (operation: Operation): Operation =>
+  (a, b, c) =>
+    write(operation(read(a), read(b), read(c)));
 const estimate = (operation: typeof rcp): Operation => float((a) => operation(a, SINGLE));
-const mask = (test: Test): Operation => (a, b) => (test(a, b) ? -1 : 0);
-const unsigned = (test: Test): Test => (a, b) => test(a >>> 0, b >>> 0);
-const ofFloats = (test: Test): Test => (a, b) => test(read(a), read(b));
+const mask =
+  (test: Test): Operation =>
+  (a, b) =>
+    test(a, b) ? -1 : 0;
+const unsigned =
+  (test: Test): Test =>
+  (a, b) =>
+    test(a >>> 0, b >>> 0);
+const ofFloats =
+  (test: Test): Test =>
+  (a, b) =>
+    test(read(a), read(b));
 const oneIf = (test: Test): Operation => float((a, b) => Number(test(a, b)));
-const choice = (test: Test): Operation => (a, b, c) => (test(a, 0) ? b : c);
+const choice =
+  (test: Test): Operation =>
+  (a, b, c) =>
+    test(a, 0) ? b : c;
 
 const equal: Test = (a, b) => a === b;
 const unequal: Test = (a, b) => a !== b;

@@ -39,7 +39,9 @@ export class Wave {
     this.predicate = new Uint8Array(lanes);
     this.address = new Int32Array(lanes);
     // The ids arrive in T0 and T1 whatever the kernel declares.
-    this.registers = Array.from({ length: 4 * Math.max(group.program.registers, 2) }, () => new Int32Array(lanes).fill(GARBAGE));
+    this.registers = Array.from({ length: 4 * Math.max(group.program.registers, 2) }, () =>
+      new Int32Array(lanes).fill(GARBAGE),
+    );
   }
 
   register(index: number, channel: number): Int32Array {
@@ -49,6 +51,7 @@ export class Wave {
 
   step(): void {
     const { stepLimit } = this.group;
-    if (++this.steps > stepLimit) throw new Fault(`a wave ran more than ${stepLimit} instructions, as an endless loop would`);
+    if (++this.steps > stepLimit)
+      throw new Fault(`a wave ran more than ${stepLimit} instructions, as an endless loop would`);
   }
 }
