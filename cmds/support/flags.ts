@@ -45,7 +45,8 @@ export function parseArguments<Known extends Flags>(argv: readonly string[], kno
   const used = Object.entries(known).filter(([key, flag]) => flag.isMultiple || settings.has(key));
   const { flags } = meow({
     importMeta: import.meta,
-    pkg: { name: process.title, version: '0.0.0' },
+    // meow renames the process after the first `bin`. The title may be a path, which is no valid `name`.
+    pkg: { name: 'llgcn', version: '0.0.0', bin: { [process.title]: '' } },
     // meow strips one pair of quotes from a value.
     argv: [...settings].flatMap(([key, values]) => values.map((value) => `--${flagNameOf(key)}="${value}"`)),
     flags: Object.fromEntries(used.map(([key, { type, isMultiple }]) => [key, { type, isMultiple }])),
