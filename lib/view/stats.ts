@@ -1,6 +1,5 @@
 // --stats: each function's figures.
 import type { Figures } from '../gcn/emit/figures.ts';
-import { spellName } from '../ir/spelling.ts';
 
 export type StatsFormat = 'table' | 'json';
 
@@ -10,7 +9,7 @@ type Column = readonly [heading: string, cell: (figures: Figures) => string | nu
 
 // prettier-ignore
 const COLUMNS: readonly Column[] = [
-  ['function',   ({ name }) => spellName(name)],
+  ['function',   ({ name }) => JSON.stringify(name).slice(1, -1)],
   ...UNITS.map((unit): Column => [unit, ({ instructions }) => instructions[unit]]),
   ['code',       ({ codeBytes }) => codeBytes],
   ['vgprs',      ({ vgprs }) => vgprs],
