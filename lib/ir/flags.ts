@@ -29,6 +29,9 @@ export enum Flag {
   Tail = 1 << 19,
   MustTail = 1 << 20,
   NoTail = 1 << 21,
+
+  /** An `atomicrmw` on memory that no host or other device shares while the kernel runs. */
+  CoarseGrained = 1 << 22,
 }
 
 export enum IntPredicate {

@@ -19,7 +19,7 @@ const OTHER_NAMES: readonly (readonly [Op, ...string[]])[] = [
   [Op.Hint,           'experimental.noalias.scope.decl', 'var.annotation', 'codeview.annotation', 'fake.use'],
   [Op.Hint,           'amdgcn.sched.barrier', 'amdgcn.sched.group.barrier', 'amdgcn.iglp.opt'],
   [Op.Identity,       'expect.with.probability', 'annotation', 'ptr.annotation', 'ssa.copy'],
-  [Op.Identity,       'launder.invariant.group', 'strip.invariant.group'],
+  [Op.Identity,       'launder.invariant.group', 'strip.invariant.group', 'preserve.static.offset'],
   [Op.WorkItemIdX,    'r600.read.tidig.x'],
   [Op.WorkItemIdY,    'r600.read.tidig.y'],
   [Op.WorkItemIdZ,    'r600.read.tidig.z'],
@@ -49,9 +49,14 @@ export function intrinsicOf(name: string): Op | undefined {
   if (!name.startsWith('llvm.')) return undefined;
   operations ??= operationsByName();
   if (name.startsWith('llvm.amdgcn.image.')) return operations.get(`llvm.amdgcn.image.${IMAGE.exec(name)?.[2]}`);
+  return findByName(operations, name);
+}
+
+/** The entry for an intrinsic's name without its type suffixes. */
+export function findByName<T>(table: ReadonlyMap<string, T>, name: string): T | undefined {
   for (let end = name.length; end > 0; end = name.lastIndexOf('.', end - 1)) {
-    const op = operations.get(name.slice(0, end));
-    if (op !== undefined) return end === name.length || TYPE_SUFFIX.test(name.slice(end)) ? op : undefined;
+    const entry = table.get(name.slice(0, end));
+    if (entry !== undefined) return end === name.length || TYPE_SUFFIX.test(name.slice(end)) ? entry : undefined;
   }
   return undefined;
 }

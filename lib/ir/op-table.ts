@@ -303,6 +303,7 @@ const OPS: Record<Op, readonly [name: string, traits: number]> = {
   [Op.StackAllocate]:    ['stack.allocate',                     EFFECT],
   [Op.IncomingStack]:    ['incoming.stack',                     EFFECT],
   [Op.OutgoingStack]:    ['outgoing.stack',                     READS],
+  [Op.Control]:          ['control',                            EFFECT | CONVERGENT],
 };
 
 /** Indexed by `Op`. An intrinsic goes by its name without the type suffixes. */

@@ -358,4 +358,6 @@ export enum Op {
   IncomingStack,
   /** Likewise for the arguments of the next call. */
   OutgoingStack,
+  /** The instruction named `detail.text`, which gives no result. `imm` is its 16-bit field, and `args` are uniform. */
+  Control,
 }

@@ -27,6 +27,7 @@ export const FLAG_WORDS: readonly (readonly [word: string, bits: number])[] = [
   ['weak',           Flag.Weak],
   ['volatile',       Flag.Volatile],
   ['nontemporal',    Flag.NonTemporal],
+  ['coarsegrained',  Flag.CoarseGrained],
   ['invariant',      Flag.Invariant],
   ['keep.denormals', Flag.KeepDenormals],
 ];

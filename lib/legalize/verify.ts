@@ -62,7 +62,7 @@ const SIGNATURES: readonly (readonly [string, ...Op[]])[] = [
   ['v:w',     Op.StackRestore, Op.Sleep, Op.SetPriority, Op.WaitCount],
   ['v:ww',    Op.SendMessage, Op.SendMessageHalt],
   ['v:b*',    Op.Br],
-  ['v:w*',    Op.Ret],
+  ['v:w*',    Op.Ret, Op.Control],
   ['W:n',     Op.Load],
   ['v:nW',    Op.Store],
   ['T:nT',    Op.AtomicRmw],

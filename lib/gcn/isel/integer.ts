@@ -251,10 +251,13 @@ function packHalves(s: Selector, value: Value): void {
   s.define(value, valu(s, O.v_perm_b32, [...uses, immediate(bytes)]));
 }
 
-function dot(opcode: Opcode): Rule {
+/** On gfx11 a signed product is the `mixed` instruction, with both operands marked as signed. */
+function dot(opcode: Opcode, mixed?: Opcode): Rule {
   return (s, value) => {
+    const chosen = mixed && s.generation >= Generation.Gfx11 ? mixed : opcode;
+    const modifiers = (AluModifier.OpSelHi * 7) | (chosen === mixed ? AluModifier.Neg * 3 : 0);
     const uses = value.args.slice(0, 3).map((arg) => (isConstant(arg) ? s.scalarWord(s.operand(arg)) : s.operand(arg)));
-    s.define(value, valu(s, opcode, uses, (AluModifier.OpSelHi * 7) | (value.args[3].imm ? AluModifier.Clamp : 0)));
+    s.define(value, valu(s, chosen, uses, modifiers | (value.args[3].imm ? AluModifier.Clamp : 0)));
   };
 }
 
@@ -332,8 +335,8 @@ export const INTEGER_RULES: Rules = {
   [Op.MbcntHi]:      vectorOnly(O.v_mbcnt_hi_u32_b32),
   [Op.SDot2]:        dot(O.v_dot2_i32_i16),
   [Op.UDot2]:        dot(O.v_dot2_u32_u16),
-  [Op.SDot4]:        dot(O.v_dot4_i32_i8),
+  [Op.SDot4]:        dot(O.v_dot4_i32_i8, O.v_dot4_i32_iu8),
   [Op.UDot4]:        dot(O.v_dot4_u32_u8),
-  [Op.SDot8]:        dot(O.v_dot8_i32_i4),
+  [Op.SDot8]:        dot(O.v_dot8_i32_i4, O.v_dot8_i32_iu4),
   [Op.UDot8]:        dot(O.v_dot8_u32_u4),
 };

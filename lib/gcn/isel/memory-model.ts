@@ -42,10 +42,11 @@ const orderedMemory = (access: Value): number => (ordersOneSpace(access) ? memor
 const spansCaches = (s: Selector, scope: Scope): boolean =>
   scope <= Scope.Agent || (scope === Scope.Workgroup && s.generation >= Generation.Gfx10 && !s.target.cuMode);
 
-function eventsToAwait(s: Selector, access: Value, memory: number, vectorEvents: number): number {
+function eventsToAwait(s: Selector, access: Value, memory: number, vectorEvents: number, releases: boolean): number {
   const scope = effectiveScope(access);
   if (scope > Scope.Workgroup) return 0;
-  const awaitsVector = (memory & Hint.Global) !== 0 && (scope <= Scope.Agent || s.generation >= Generation.Gfx10);
+  const awaitsVector =
+    (memory & Hint.Global) !== 0 && (spansCaches(s, scope) || (releases && s.generation >= Generation.Gfx10));
   // LDS operations keep their order among themselves.
   return (awaitsVector ? vectorEvents : 0) | (memory & Hint.Local && !ordersOneSpace(access) ? Wait.Shared : 0);
 }
@@ -73,7 +74,7 @@ export function cachePolicy(s: Selector, access: Value): number {
 export function beforeAccess(s: Selector, access: Value): void {
   const ordering = orderingOf(access);
   if (ordering < Ordering.Release && failureOrderingOf(access) !== Ordering.Sequential) return;
-  wait(s, eventsToAwait(s, access, orderedMemory(access), VECTOR));
+  wait(s, eventsToAwait(s, access, orderedMemory(access), VECTOR, true));
 }
 
 /** `vectorEvents` says how the end of the access itself is counted. */
@@ -83,7 +84,7 @@ export function afterAccess(s: Selector, access: Value, vectorEvents: number): v
     return wait(s, vectorEvents);
   }
   if (access.op === Op.Store || !(isAcquiring(ordering) || isAcquiring(failureOrderingOf(access)))) return;
-  wait(s, eventsToAwait(s, access, memoryOf(access), vectorEvents));
+  wait(s, eventsToAwait(s, access, memoryOf(access), vectorEvents, ordering >= Ordering.Release));
   invalidate(s, access);
 }
 
@@ -99,7 +100,7 @@ function invalidate(s: Selector, access: Value): void {
 }
 
 export function fence(s: Selector, value: Value): void {
-  wait(s, eventsToAwait(s, value, Hint.AnyMemory, VECTOR));
+  wait(s, eventsToAwait(s, value, Hint.AnyMemory, VECTOR, orderingOf(value) >= Ordering.Release));
   if (isAcquiring(orderingOf(value))) invalidate(s, value);
 }
 

@@ -4,7 +4,7 @@ import { reachableFrom } from '../../analysis/call-graph.ts';
 import { spaceOf } from '../../ir/access.ts';
 import { Flag } from '../../ir/flags.ts';
 import { calleeOf } from '../../ir/function.ts';
-import { type Global, isEntryPoint, type Module } from '../../ir/module.ts';
+import { type Global, isEntryPoint, isKernel, type Module } from '../../ir/module.ts';
 import { Op } from '../../ir/ops.ts';
 import { AddressSpace } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
@@ -100,7 +100,7 @@ export function surveyNeeds(s: Selector, notable: readonly Value[]): void {
   layOutFrame(s, slots);
   const mayPointAtStack = frame.hasPointer || (usesFlat && slots.length > 0);
   const hasFlatScratch = target.generation > Generation.Gfx6 && target.generation < Generation.Gfx11;
-  if (isEntryPoint(func.global) && target.os === 'amdhsa' && hasFlatScratch && mayPointAtStack) {
+  if (isKernel(func.global) && target.os === 'amdhsa' && hasFlatScratch && mayPointAtStack) {
     usage.flatScratch = !func.global.attributes.function.has('amdgpu-no-flat-scratch-init');
     if (usage.flatScratch) usage.inputs |= Input.FlatScratchInit;
   }

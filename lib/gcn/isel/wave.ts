@@ -3,12 +3,12 @@
 import { isConstant } from '../../ir/constants.ts';
 import { Op } from '../../ir/ops.ts';
 import type { Value } from '../../ir/values.ts';
-import { Generation } from '../../target/processors.ts';
 import { unsupported } from '../../stream/diagnostic.ts';
+import { Generation } from '../../target/processors.ts';
 import { printDppControl } from '../isa/immediates.ts';
 import { AluModifier, dppControl, Form } from '../isa/instruction.ts';
 import type { Opcode } from '../isa/opcode.ts';
-import { isAvailable, OPCODES } from '../isa/opcodes.ts';
+import { findOpcode, isAvailable, OPCODES } from '../isa/opcodes.ts';
 import { Bank, immediate, type Operand, Register, register, sgpr } from '../isa/operand.ts';
 import { Input } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
@@ -110,6 +110,16 @@ const withConstant =
   (s, value) =>
     control(s, opcode, value.args[0].imm);
 
+function namedControl(s: Selector, { args, imm, detail, at }: Value): void {
+  const name = detail?.text ?? '';
+  const opcode = findOpcode(name);
+  if (!opcode || !isAvailable(opcode, s.target)) throw unsupported(at, `the instruction ${name}`, s.target.name);
+  const uses = args.map((arg) => s.scalarWord(s.operand(arg)));
+  const instruction = s.emit(opcode, [], uses);
+  instruction.immediate = imm;
+  instruction.hints = Hint.Ordered | Hint.AnyMemory;
+}
+
 const sendMessage =
   (opcode: Opcode): Rule =>
   (s, { args }) =>
@@ -178,6 +188,7 @@ export const WAVE_RULES: Rules = {
   [Op.WaitCount]:       withConstant(O.s_waitcnt),
   [Op.SendMessage]:     sendMessage(O.s_sendmsg),
   [Op.SendMessageHalt]: sendMessage(O.s_sendmsghalt),
+  [Op.Control]:         namedControl,
   [Op.GetRegister]:     (s, value) => { produce(s, value, O.s_getreg_b32, [], Bank.Scalar).immediate = value.args[0].imm & 0xffff; },
   [Op.GetPc]:           (s, value) => { produce(s, value, O.s_getpc_b64, [], Bank.Scalar, 2); },
   [Op.MemTime]:         (s, value) => { produce(s, value, O.s_memtime, [], Bank.Scalar, 2).hints = Hint.Ordered; },

@@ -81,7 +81,7 @@ function declareIntrinsic(p: Parser, name: string): Global {
 }
 
 function inferredType(result: Type, args: readonly Value[], callee: Global | undefined): Type {
-  if (callee?.kind === 'function') {
+  if (callee?.type.kind === TypeKind.Function) {
     const { element, fields, variadic } = callee.type;
     let same = element === result && fields.length === args.length && !variadic;
     for (let i = 0; same && i < args.length; i++) same = fields[i] === args[i].type;

@@ -102,6 +102,7 @@ export function parseAttachments(p: Parser, value: Value): void {
     else {
       if (word === 'nontemporal' && (value.op === Op.Load || value.op === Op.Store)) value.flags |= Flag.NonTemporal;
       else if (word === 'invariant.load' && value.op === Op.Load) value.flags |= Flag.Invariant;
+      else if (word === 'amdgpu.no.fine.grained.memory' && value.op === Op.AtomicRmw) value.flags |= Flag.CoarseGrained;
       skipNode(p);
     }
   } while (p.accept(Token.Comma));

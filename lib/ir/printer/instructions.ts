@@ -154,6 +154,7 @@ function printAttachments({ op, type, flags, detail }: Value): string {
     if (flags & Flag.NonTemporal) text += ', !nontemporal !{i32 1}';
     if (flags & Flag.Invariant && op === Op.Load) text += ', !invariant.load !{}';
   }
+  if (op === Op.AtomicRmw && flags & Flag.CoarseGrained) text += ', !amdgpu.no.fine.grained.memory !{}';
   if (detail?.ulps) text += `, !fpmath !{${printTypedConstant(float(F32, detail.ulps))}}`;
   if (detail?.below && detail.below < 2 ** type.bits && (op === Op.Load || op >= Op.Call)) {
     text += `, !range !{${type.text} 0, ${type.text} ${detail.below}}`;

@@ -100,8 +100,12 @@ const KINDS: Record<string, TypeKind | undefined> = {
 };
 
 /** The indices of the parameters that must be constants, or undefined if the declaration does not fit `op`. */
-export function immediatesOf(op: Op, { type }: Global): number[] | undefined {
-  const [result, ...parameters] = (ROWS.find((row) => row.includes(op))?.[0] ?? 'T *').split(' ');
+export const immediatesOf = (op: Op, { type }: Global): number[] | undefined =>
+  immediatesIn(ROWS.find((row) => row.includes(op))?.[0] ?? 'T *', type);
+
+/** The same for a signature and a function type. */
+export function immediatesIn(signature: string, type: Type): number[] | undefined {
+  const [result, ...parameters] = signature.split(' ');
   const { fields } = type;
   const open = parameters.at(-1) === '*' && parameters.pop();
   if (open ? fields.length < parameters.length : fields.length !== parameters.length || type.variadic) return undefined;

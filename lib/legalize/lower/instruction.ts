@@ -6,6 +6,7 @@ import type { Value } from '../../ir/values.ts';
 import { isVectorOfWords, lowerElementwise, lowerNativeVector } from './arithmetic/elementwise.ts';
 import { lowerCall } from './calls/call.ts';
 import { isNative, type Lowering, NO_PARTS, type Parts } from './context.ts';
+import { lowerDerivedIntrinsic } from './intrinsics/derived/index.ts';
 import { lowerIntrinsic } from './intrinsics/index.ts';
 import { lowerLoad, lowerStore } from './memory/access.ts';
 import { lowerGetElementPtr } from './memory/addresses.ts';
@@ -61,8 +62,9 @@ export function lowerInstruction(cx: Lowering, value: Value): Parts {
       lowerStore(cx, value);
       return NO_PARTS;
     case Op.Call: {
-      const intrinsic = args[args.length - 1].detail?.global?.intrinsic;
-      return intrinsic === undefined ? lowerCall(cx, value) : lowerIntrinsic(cx, intrinsic, value);
+      const callee = args[args.length - 1].detail?.global;
+      if (callee?.intrinsic !== undefined) return lowerIntrinsic(cx, callee.intrinsic, value);
+      return callee?.name.startsWith('llvm.') ? lowerDerivedIntrinsic(cx, value, callee) : lowerCall(cx, value);
     }
     case Op.Bitcast:
       return lowerBitcast(cx, value);

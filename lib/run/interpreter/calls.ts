@@ -19,6 +19,8 @@ export function translateCall(e: Emitter, value: Value): Slots | undefined {
   if (operationOf(value) !== Op.Call) return undefined;
   const callee = calleeOf(value);
   if (callee.detail?.asm) return inlineAssembly(e, value, callee.detail.asm);
+  const name = callee.detail?.global?.name;
+  if (name?.startsWith('llvm.')) throw new Fault(`the interpreter cannot run @${name}`);
   const [address] = e.slotsOf(callee);
   const operands = operandsOf(value).map((operand) => e.slotsOf(operand));
   const registers = e.legal ? value.detail?.indices : undefined;

@@ -33,7 +33,7 @@ const QUERIES: Partial<Record<Op, Query>> = {
 /** They change nothing that a program can see, and any result is the machine's or the compiler's to choose. */
 // prettier-ignore
 const INVISIBLE = [
-  Op.Fence, Op.Sleep, Op.SetPriority, Op.WaitCount, Op.SendMessage, Op.SendMessageHalt, Op.DebugTrap,
+  Op.Fence, Op.Sleep, Op.SetPriority, Op.WaitCount, Op.SendMessage, Op.SendMessageHalt, Op.DebugTrap, Op.Control,
   Op.GetRegister, Op.GetPc, Op.MemTime, Op.MemRealTime, Op.ReturnAddress, Op.IsConstant, Op.ObjectSize,
 ];
 

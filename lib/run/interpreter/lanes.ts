@@ -1,5 +1,5 @@
 // Translates the operations across the lanes of a wave. The active lanes are those that reach one together.
-import { operationOf } from '../../ir/function.ts';
+import { calleeOf, operationOf } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
@@ -156,6 +156,15 @@ function ballot(e: Emitter, condition: number, bits: number): Slots {
   return [result];
 }
 
+/** `llvm.read_register` of the mask of active lanes, or of one half. */
+function readExec(e: Emitter, call: Value): Slots | undefined {
+  if (!/^llvm\.read(_volatile)?_register\./.test(calleeOf(call).detail?.global?.name ?? '')) return undefined;
+  const half = /"exec(_lo|_hi|)"/.exec(call.args[0].detail?.text ?? '')?.[1];
+  if (half === undefined) return undefined;
+  const shift = half === '_hi' ? 32n : 0n;
+  return [e.apply((mask) => fromBigInt(unsignedOf(mask) >> shift, call.type.bits), ballot(e, e.constant(1), 64))];
+}
+
 function waveComparison(e: Emitter, value: Value, op: Op): Slots | undefined {
   const [a, b, { imm }] = operandsOf(value);
   const predicate = op === Op.ICmp ? imm - FIRST_INTEGER_PREDICATE : imm;
@@ -184,6 +193,8 @@ export function translateLanes(e: Emitter, value: Value): Slots | undefined {
       return [];
     case Op.Ballot:
       return ballot(e, e.slotsOf(value.args[0])[0], value.type.bits);
+    case Op.Call:
+      return readExec(e, value);
     case Op.WaveICmp:
       return waveComparison(e, value, Op.ICmp);
     case Op.WaveFCmp:

@@ -23,8 +23,8 @@ import type { Frame } from './thread.ts';
 /** Each gives undefined for an operation that is not its own. */
 // prettier-ignore
 const FAMILIES = [
-  translateAccess, translateRearranging, translateCall, translateAtomic,
-  translateImage, translateLanes, translateEnvironment, translateArithmetic,
+  translateAccess, translateRearranging, translateAtomic, translateImage,
+  translateLanes, translateCall, translateEnvironment, translateArithmetic,
 ];
 
 export function describe(value: Value): string {

@@ -139,11 +139,13 @@ export function lowerParameters(cx: Lowering, sources: readonly Block[]): void {
   cx.b.at = global.at;
   func.parameters = [];
   if (global.type.variadic) cx.refuse('a function with variable arguments');
-  if (isCallable(convention)) return receiveArguments(cx, parameters);
-  if (!isKernel(global) && !COMPUTING_SHADERS.includes(convention)) cx.refuse(`the calling convention ${convention}`);
+  if (isCallable(convention) && !cx.target.isR600) return receiveArguments(cx, parameters);
+  // R600 has no calls. As in llc, an exported function is compiled like a kernel, and its result is dropped.
+  const startsAsKernel = isKernel(global) || isCallable(convention);
+  if (!startsAsKernel && !COMPUTING_SHADERS.includes(convention)) cx.refuse(`the calling convention ${convention}`);
   checkLdsSize(cx);
   const used = findUsed(parameters.length, sources);
-  if (isKernel(global)) loadKernelArguments(cx, parameters, used);
+  if (startsAsKernel) loadKernelArguments(cx, parameters, used);
   else receiveShaderArguments(cx, parameters, used);
 }
 
@@ -159,7 +161,7 @@ function resultRegisters(cx: Lowering, count: number): number[] {
 function resultWords(cx: Lowering, ret: Value): Value[] {
   const { tailResult, resultAddress } = cx;
   cx.tailResult = undefined;
-  if (ret.args.length === 0) return [];
+  if (ret.args.length === 0 || cx.target.isR600) return [];
   if (tailResult) return [...tailResult];
   const { type } = ret.args[0];
   const parts = cx.parts(ret.args[0]);

@@ -30,11 +30,12 @@ export function lowerDispatchValue(cx: Lowering, op: Op, call: Value): Value {
     const below = call.detail?.below;
     return b.emit(op, I32, [], 0, 0, 0, below ? detailOf({ below }) : undefined);
   }
+  const hasArguments = isKernel(func.global) || target.isR600;
   switch (op) {
     case Op.DispatchId:
       return b.emit(op, I64, []);
     case Op.KernargPtr:
-      return isKernel(func.global) ? dispatchPointer(cx, op) : zeroOf(cx.addressType);
+      return hasArguments ? dispatchPointer(cx, op) : zeroOf(cx.addressType);
     case Op.DispatchPtr:
     case Op.QueuePtr:
     case Op.ImplicitArgPtr:
@@ -49,7 +50,7 @@ export function lowerDispatchValue(cx: Lowering, op: Op, call: Value): Value {
       return b.eq(b.high(cx.get(call.args[0])), aperture);
     }
     default:
-      if (target.os !== 'none' || !isKernel(func.global)) cx.refuse(`${OP_NAMES[op]} under HSA or outside a kernel`);
+      if (target.os !== 'none' || !hasArguments) cx.refuse(`${OP_NAMES[op]} under HSA or outside a kernel`);
       return loadDispatchWord(cx, dispatchPointer(cx, Op.KernargPtr), 4 * (op - Op.GroupCountX));
   }
 }

@@ -21,7 +21,7 @@ import { castAddress } from '../memory/spaces.ts';
 import { lowerTransfer } from '../memory/transfers.ts';
 import { fromWords, toWords } from '../values/bits.ts';
 import { partTypesOf } from '../values/shape.ts';
-import { hasIntrinsic } from './availability.ts';
+import { hasIntrinsic, lowerAbsentIntrinsic } from './availability.ts';
 import { lowerDispatchValue } from './dispatch.ts';
 import { lowerImage } from './images.ts';
 import { lowerLaneOperation } from './lanes.ts';
@@ -132,7 +132,7 @@ export function lowerIntrinsic(cx: Lowering, op: Op, call: Value): Parts {
     return [cx.b.emit(op, call.type, operandsOf(cx, call), 0, call.flags & Flag.Fast, 0, accuracyOf(call))];
   }
   if (op === Op.MemTime && cx.target.generation >= Generation.Gfx11) return [readCycleRegister(cx)];
-  if (!hasIntrinsic(op, cx.target)) cx.refuseIntrinsic(call);
+  if (!hasIntrinsic(op, call, cx.target)) return lowerAbsentIntrinsic(cx, call);
   const operands = call.args.slice(0, -1);
   if (op < Op.ReduceAdd || op === Op.PtrMask) return lowerElementwise(cx, op, call, operands);
   if (op <= Op.ReduceFMaximum) return lowerReduction(cx, op, call, operands);

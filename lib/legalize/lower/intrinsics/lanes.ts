@@ -33,7 +33,7 @@ function moveAcrossLanes(cx: Lowering, op: Op, { type }: Value, operands: readon
   return fromWords(cx, moved, type);
 }
 
-function ballot({ b, target }: Lowering, condition: Value, bits: number): Parts {
+export function ballot({ b, target }: Lowering, condition: Value, bits: number): Parts {
   return resize(b, [b.emit(Op.Ballot, containerOf(target.waveSize), [condition])], target.waveSize, bits, false);
 }
 

@@ -28,8 +28,11 @@ export function granuleOf({ target }: Lowering, { alignment, space }: Place): nu
   return target.unalignedAccess && !isStrict ? 4 : alignment;
 }
 
+/** The instructions of one access share an address, so it must be within the reach of every offset field. */
+const MAX_PIECE = 512;
+
 const pieceSize = (granule: number, remaining: number): number =>
-  granule === 4 && remaining >= 4 ? remaining & ~3 : granule >= 2 && remaining >= 2 ? 2 : 1;
+  granule === 4 && remaining >= 4 ? Math.min(remaining & ~3, MAX_PIECE) : granule >= 2 && remaining >= 2 ? 2 : 1;
 
 export function loadPiece(cx: Lowering, place: Place, size: number, ordering = 0, range?: Detail): Value {
   const type = size <= 4 ? I32 : wordsType(size >> 2);
@@ -64,7 +67,8 @@ export function loadBytes(cx: Lowering, place: Place, size: number, ordering = 0
     const known = constantWordsAt(cx, place.address, size);
     if (known) return known;
     const isOdd = (size & 3) !== 0 || place.alignment < 4;
-    const widened = isOdd && place.flags & Flag.Invariant ? loadWidened(cx, place, size) : undefined;
+    const widened =
+      isOdd && size < MAX_PIECE && place.flags & Flag.Invariant ? loadWidened(cx, place, size) : undefined;
     if (widened) return widened;
   }
   const granule = granuleOf(cx, place);

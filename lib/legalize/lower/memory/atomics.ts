@@ -11,6 +11,7 @@ import {
 } from '../../../ir/access.ts';
 import { isInteger, undef } from '../../../ir/constants.ts';
 import { Flag, IntPredicate } from '../../../ir/flags.ts';
+import { textAttribute } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, F32, F64, I32, I64, type Type } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
@@ -34,10 +35,24 @@ const PLAIN_OPERATIONS: Partial<Record<AtomicOperation, Op>> = {
   [FMax]: Op.MaxNum, [FMin]: Op.MinNum, [FMinimum]: Op.Minimum,
 };
 
-/** The float instructions for global memory are left out: they flush denormals, or fail on memory that a host shares. */
-function isInstruction({ target }: Lowering, operation: AtomicOperation, type: Type, space: AddressSpace): boolean {
+/** The float instructions for global memory fail where a host shares it, so the program must rule that out. */
+function isGlobalFloatInstruction({ target, func }: Lowering, access: Value, type: Type): boolean {
+  const isUnsafe = textAttribute(func.global.attributes.function, 'amdgpu-unsafe-fp-atomics') === 'true';
+  if (!(access.flags & Flag.CoarseGrained) && !isUnsafe) return false;
+  const { generation } = target;
+  const operation = atomicOperationOf(access);
+  if (operation === FAdd) return type === F32 && generation >= Generation.Gfx11;
+  if ((operation !== FMin && operation !== FMax) || generation === Generation.Gfx8 || generation === Generation.Gfx9)
+    return false;
+  return type === F32 || (type === F64 && generation < Generation.Gfx11);
+}
+
+function isInstruction(cx: Lowering, access: Value, type: Type, space: AddressSpace): boolean {
+  const { target } = cx;
+  const operation = atomicOperationOf(access);
   if (type === I32 || type === I64) return operation !== Nand && operation !== USubCond && operation !== USubSat;
-  if (space !== AddressSpace.Local || target.isR600) return false;
+  if (target.isR600) return false;
+  if (space !== AddressSpace.Local) return isGlobalFloatInstruction(cx, access, type);
   if (operation === FAdd) return type === F32 && target.generation >= Generation.Gfx8;
   return (operation === FMin || operation === FMax) && (type === F32 || type === F64);
 }
@@ -186,7 +201,7 @@ export function lowerAtomicRmw(cx: Lowering, access: Value): Parts {
     if (changesNothing(access, operand[0])) return cell.read(cell.peek(access));
     if (operation === Xchg && cell.isWhole)
       return cell.read(cell.apply(Op.AtomicRmw, [cell.pack(operand)], access.aux));
-    if (type.count === 0 && isInstruction(cx, operation, scalar, place.space)) {
+    if (type.count === 0 && isInstruction(cx, access, scalar, place.space)) {
       return [cell.apply(Op.AtomicRmw, operand, access.aux)];
     }
     const [found] = b.repeat([cell.peek(access)], ([expected]) => {

@@ -190,6 +190,8 @@ export const CONTROL: Readonly<Record<string, Builder | undefined>> = {
   s_sendmsghalt:      ignore,
   s_icache_inv:       ignore,
   s_inst_prefetch:    ignore,
+  s_incperflevel:     ignore,
+  s_decperflevel:     ignore,
   s_ttracedata:       ignore,
   s_ttracedata_imm:   ignore,
 };
