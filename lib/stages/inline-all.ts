@@ -1,7 +1,8 @@
-// R600 has no calls. Where a module has functions to call, its kernels wait for the end of the stream, and then take
-// in every body that they reach. The functions themselves get no code.
+// R600 has no calls. Where a module has functions to call, what it exports waits for the end of the stream, and then
+// takes in every body that it reaches. Local functions get no code of their own.
+import { copyFunction } from '../ir/copy.ts';
 import type { Func } from '../ir/function.ts';
-import { type Global, isEntryPoint, type Module } from '../ir/module.ts';
+import { type Global, isEntryPoint, isLocal, type Module } from '../ir/module.ts';
 import { printFunction } from '../ir/printer/index.ts';
 import { SIMPLIFY_PASSES } from '../legalize/passes.ts';
 import { inlineCalls } from '../legalize/simplify/inline.ts';
@@ -18,19 +19,20 @@ export function inliningAll(
   legalize: (record: FunctionRecord) => FunctionRecord | undefined,
 ): Handlers<StreamRecord | StreamRecord[]> {
   const bodies = new Map<Global, Func>();
-  const kernels: (FunctionRecord & { func: Func })[] = [];
+  const roots: (FunctionRecord & { func: Func })[] = [];
   const inline = { name: 'inline', run: (func: Func) => inlineCalls(func, (callee) => bodies.get(callee)) };
   return {
     module: header,
     function(record) {
       if (!('func' in record)) return record;
       if (record.excerpt) header.source.add(record.excerpt);
-      if (isEntryPoint(record.func.global)) kernels.push(record);
-      else bodies.set(record.func.global, record.func);
+      const { global } = record.func;
+      if (!isEntryPoint(global)) bodies.set(global, copyFunction(record.func));
+      if (isEntryPoint(global) || !isLocal(global)) roots.push(record);
       return undefined;
     },
     end: (end) => [
-      ...kernels.flatMap((record) => {
+      ...roots.flatMap((record) => {
         new PassLoop(record.func.global, instruments).run(
           [inline, ...SIMPLIFY_PASSES],
           record.func,

@@ -207,7 +207,7 @@ function addArea(w, pointer) {
 
 function addPrivateArea(w, size) {
   // A large object first puts the others, and the spills, beyond the reach of an instruction's offset.
-  if (w.random.chance(0.15)) {
+  if (!w.module.isR600 && w.random.chance(0.15)) {
     const large = w.temporary(PRIVATE_POINTER, 'alloca [5120 x i8], align 64, addrspace(5)');
     addArea(w, w.offset(large, w.binary('add', w.index(64, 16), int32(4096))));
   }

@@ -61,6 +61,26 @@ t.test('deep branches take a separate PUSH only on chips with the bug', async (t
   t.same(await runIr(ir, launchOf(8, { type: 'i32', length: 8 }), on('redwood')), { 0: [0, 1, 2, 3, 4, 5, 6, 6] });
 });
 
+t.test('lanes leave two loops at once, and the others go on after them', async (t) => {
+  const ir = kernel(`br label %outer
+    outer: %i = phi i32 [ 0, %0 ], [ %next, %latch ]
+      br label %inner
+    inner: %j = phi i32 [ 0, %outer ], [ %more, %step ]
+      %sum = add i32 %i, %j
+      %found = icmp eq i32 %sum, %id
+      br i1 %found, label %end, label %step
+    step: %more = add i32 %j, 1
+      %again = icmp ult i32 %more, 2
+      br i1 %again, label %inner, label %latch
+    latch: %next = add i32 %i, 1
+      %round = icmp ult i32 %next, 3
+      br i1 %round, label %outer, label %missed
+    missed: store i32 %next, ptr addrspace(1) %at
+      br label %end
+    end:`);
+  t.same(await runIr(ir, launchOf(6, { type: 'i32', length: 6 }), on('redwood')), { 0: [0, 0, 0, 0, 3, 3] });
+});
+
 t.test('private arrays of either width are indexed', async (t) => {
   for (const length of [20, 300]) {
     const ir = kernel(`%a = alloca [${length} x i32], addrspace(5)

@@ -9,6 +9,7 @@ import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
 import { AddressSpace, functionType, pointerType } from '../../ir/types.ts';
 import { type Block, detailOf, isUndefined, NO_VALUES, Value } from '../../ir/values.ts';
+import type { Target } from '../../target/target.ts';
 import { removeDeadCode } from '../optimize/dead-code.ts';
 
 const FLAT = pointerType(AddressSpace.Flat);
@@ -134,7 +135,9 @@ function findFlatAccesses({ blocks }: Func): Value[] {
   return found;
 }
 
-export function inferAddressSpaces(func: Func): void {
+export function inferAddressSpaces(func: Func, target?: Target): void {
+  // R600 refuses flat pointers, whatever they hold.
+  if (target?.isR600) return;
   const accesses = findFlatAccesses(func);
   if (accesses.length === 0) return;
   const inference = new Inference(func);

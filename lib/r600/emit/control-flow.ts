@@ -77,7 +77,7 @@ class FlowBuilder {
     const clause = controls[controls.length - 1];
     if (needsSeparatePush(this.loops.length, this.subEntries, this.target)) {
       controls.pop();
-      this.add(Flow.PUSH, 1).target = controls.length + 1;
+      this.add(Flow.PUSH).target = controls.length;
       controls.push(clause);
     } else if (clause.kind === 'alu') clause.control = AluControl.ALU_PUSH_BEFORE;
     this.branches.push(this.add(Flow.JUMP, 1));

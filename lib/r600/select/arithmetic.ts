@@ -121,17 +121,16 @@ export function selectArithmetic(s: Selector, value: Value): readonly Source[] {
     case Op.Word:
       return [s.words(args[0])[value.imm]];
     case Op.Flag:
-      return [s.words(args[0])[1]];
+      return [sumWithCarry(s, args[0])[1]];
     case Op.AddCarry:
     case Op.SubBorrow:
-      return sumWithCarry(s, value);
+      return [sumWithCarry(s, value)[0]];
     case Op.FNeg:
     case Op.FAbs:
       return changeSign(s, value);
     case Op.Select:
       return s
         .words(args[1])
-        .slice(0, type.bits > 32 ? 2 : 1)
         .map((yes, i) => choose(s, s.word(args[0]), yes, s.words(args[2])[i]));
     default:
       if (type === F64 || args.at(0)?.type === F64) s.refuse('double arithmetic');

@@ -1,7 +1,7 @@
 // From legal IR to machine IR. Rules may look through their operands, and leave dead instructions for a later sweep.
 import { symbolName } from '../../gcn/emit/symbols.ts';
 import type { Func } from '../../ir/function.ts';
-import { isKernel } from '../../ir/module.ts';
+import { isShader } from '../../ir/module.ts';
 import { OP_NAMES } from '../../ir/op-table.ts';
 import { Op } from '../../ir/ops.ts';
 import { AddressSpace } from '../../ir/types.ts';
@@ -36,7 +36,7 @@ class FunctionSelector {
   constructor(func: Func, target: Target) {
     const s = (this.s = new Selector(func, target));
     s.at = func.global.at;
-    if (!isKernel(func.global)) s.refuse(`the calling convention ${func.global.attributes.convention}`);
+    if (isShader(func.global)) s.refuse(`the calling convention ${func.global.attributes.convention}`);
     this.steps = planRegions(func.blocks);
     this.buffers = new Buffers(func);
     this.ids = ID_LOCATIONS.map((location) => {

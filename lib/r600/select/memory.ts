@@ -102,7 +102,7 @@ function storeGlobal(s: Selector, store: Value, words: readonly Source[]): void 
 
 export function selectStore(s: Selector, store: Value): void {
   const space = spaceOf(store);
-  const words = s.words(store.args[1]).slice(0, wordCount(store.args[1]));
+  const words = s.words(store.args[1]);
   if (space === AddressSpace.Private) return storePrivate(s, store, words);
   if (space !== AddressSpace.Local) return storeGlobal(s, store, words);
   const opcode = [O.LDS_WRITE, O.LDS_BYTE_WRITE, O.LDS_SHORT_WRITE][narrowBytesOf(store)];

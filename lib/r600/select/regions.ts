@@ -90,7 +90,7 @@ export function planRegions(blocks: readonly Block[]): Step[] {
   steps.forEach((step, id) => {
     const block = blocks.at(id);
     const firstSource = block?.predecessors.reduce((first, source) => Math.min(first, source.id), id) ?? -1;
-    while (region.parent && (id >= region.end || firstSource < region.start)) {
+    while (region.parent && (id >= (region.loop?.end ?? Infinity) || firstSource < region.start)) {
       step.closes.push(region);
       if (region.opening !== Opening.Loop) reach(region.parent, region.farthest);
       region = region.parent;

@@ -45,7 +45,7 @@ class Stack {
     switch (flow) {
       case Flow.PUSH:
         this.push(false);
-        return this.skipIfIdle(pops);
+        return false;
       case Flow.JUMP:
         return this.skipIfIdle(pops);
       case Flow.ELSE: {
