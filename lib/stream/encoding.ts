@@ -1,3 +1,4 @@
+import { InputError } from './diagnostic.ts';
 import { CompileError } from './errors.ts';
 
 const startsWith = (bytes: Uint8Array, ...magic: number[]): boolean => magic.every((byte, i) => bytes[i] === byte);
@@ -12,6 +13,19 @@ export function checkIsText(start: Uint8Array, file: string): void {
   if (startsWith(start, 0xff, 0xfe) || startsWith(start, 0xfe, 0xff) || everyOtherIsZero) {
     throw new CompileError('this is UTF-16; save it as UTF-8', file, 1, 1);
   }
+}
+
+/** Lines end at line feeds, so in a file that has only carriage returns, the first comment would hide all the rest. */
+export function checkLineEndings(text: string): void {
+  const at = text.includes('\r') ? text.search(/\r[^\r\n]/) : -1;
+  if (at < 0) return;
+  const lines = text.slice(0, at).split('\n');
+  const column = lines[lines.length - 1].length + 1;
+  throw new InputError(
+    'this line ends with a carriage return alone; save the file with LF or CRLF',
+    lines.length,
+    column,
+  );
 }
 
 /** UTF-8 to text, without a byte-order mark. */

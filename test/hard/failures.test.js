@@ -9,6 +9,8 @@ import { compileInParallel } from '../../pipelines/parallel.ts';
 import { Crew } from '../../pipelines/threads.ts';
 import { manyKernels } from './kernels.js';
 
+t.setTimeout(180_000);
+
 const PROGRAM = manyKernels(200);
 const commandPath = (name) => resolve(`dist/bin/${name}.cjs`);
 

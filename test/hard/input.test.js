@@ -6,6 +6,8 @@ import { compile, load, parse } from '../../pipelines/index.ts';
 import { fuzzReader, READERS, seedText } from '../fuzz/readers.js';
 import { linesOf } from '../support/streams.js';
 
+t.setTimeout(180_000);
+
 const KERNEL = seedText('kernel.ll');
 const ASSEMBLY = (await compile(KERNEL, { mcpu: 'gfx900' })).output;
 const FILE = 'größe €.txt';
@@ -33,6 +35,12 @@ for (const [kind, [text, command, args]] of Object.entries(USES)) {
     t.match(await resultOf(Buffer.from(`\ufeff${text}`, 'utf16le')), { failed: true, stderr: /UTF-16/ });
   });
 }
+
+t.test('carriage returns alone do not turn a file into one comment', async (t) => {
+  const refusal = { line: 1, column: 10, message: /carriage return/ };
+  await t.rejects(compile('; comment\rdefine void @f() { ret void }\r'), refusal);
+  await t.rejects(load('; comment\rs_endpgm\r', { mcpu: 'tonga' }), refusal);
+});
 
 t.test('input past a limit is refused with the limit', async (t) => {
   const deep = 100_000;

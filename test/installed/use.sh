@@ -17,8 +17,7 @@ echo '{"grid": [2], "workgroup": [2], "args": [{"type": "f32", "buffer": [1, 2]}
   gcn-run "$out/kernel.hsaco" --launch - | filecheck <(echo 'CHECK: "0":[6,4]')
 gcn-print --mcpu=tonga --html kernel.ll | filecheck <(echo 'CHECK: </html>')
 
-cp kernel.ll "$out/a.ll"
-cp kernel.ll "$out/b.ll"
+tee "$out/a.ll" <kernel.ll >"$out/b.ll"
 gcn-llc --mcpu=tonga -j2 --out-dir "$out" "$out"/[ab].ll
 cmp "$out/b.s" "$out/piped.s"
 

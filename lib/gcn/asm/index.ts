@@ -1,5 +1,6 @@
 // The assembler's entry points. They throw an `InputError` with the line and column of the first fault.
 import type { ObjectFile, ObjectRelocation } from '../../object/elf-model.ts';
+import { checkLineEndings } from '../../stream/encoding.ts';
 import type { Target } from '../../target/target.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { targetOfAssembly, waveSizesOf } from './amdgpu-directives.ts';
@@ -10,6 +11,7 @@ export { targetOfAssembly };
 
 /** The target may be left out if the text names it. Where both are there, they must agree on the processor. */
 export function assemble(text: string, given?: Target): ObjectFile {
+  checkLineEndings(text);
   const target = targetOfAssembly(text, given);
   return new Assembler(text, target, waveSizesOf(text, target)).run();
 }

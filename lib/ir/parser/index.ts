@@ -1,5 +1,6 @@
 // Reads LLVM IR text. One quick scan finds everything but the functions' bodies, which are parsed when asked for.
 import { InputError, lineOf, type Position } from '../../stream/diagnostic.ts';
+import { checkLineEndings } from '../../stream/encoding.ts';
 import { type Excerpt, lineAt } from '../../stream/source.ts';
 import type { Func } from '../function.ts';
 import { MAX_INPUT_BYTES } from '../limits.ts';
@@ -29,6 +30,7 @@ const KEPT_NAMED_METADATA = ['llvm.module.flags', 'opencl.ocl.version', 'llvm.pr
 
 export function parseModule(text: string): ParsedModule {
   if (text.length > MAX_INPUT_BYTES) throw new InputError(`IR text is limited to ${MAX_INPUT_BYTES / 2 ** 20} MiB`);
+  checkLineEndings(text);
   const module = new Module();
   const p = new Parser(module);
   const definitions = new Map<Global, Definition>();
