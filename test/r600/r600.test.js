@@ -50,6 +50,31 @@ t.test('fma rounds once without an instruction, and frem is exact', async (t) =>
   t.equal(await result('frem float %a, %b', 1e10, 3, 0), 1);
 });
 
+t.test('float functions keep their documented bounds', async (t) => {
+  const spread = (least, most) =>
+    Array.from({ length: 500 }, (_, i) => Math.fround(least + ((most - least) * (i + 0.37)) / 500));
+  const ulpOf = (value) => 2 ** (Math.floor(Math.log2(Math.abs(value))) - 23);
+  // prettier-ignore
+  const rows = [
+    ['exp',   Math.exp,       spread(-87, 88),  (x, y) => 5 * ulpOf(y)],
+    ['exp10', (x) => 10 ** x, spread(-37, 38),  (x, y) => 5 * ulpOf(y)],
+    ['log',   Math.log,       spread(0, 40),    (x, y) => 3 * ulpOf(y)],
+    ['log10', Math.log10,     spread(0, 1e9),   (x, y) => 3 * ulpOf(y)],
+    ['sin',   Math.sin,       spread(-20, 20),  (x, y) => ulpOf(y) + Math.abs(x) * 2 ** -23],
+  ];
+  for (const [name, exact, inputs, boundOf] of rows) {
+    const ir = kernel(`%x = load float, ptr addrspace(1) %at
+      %y = call float @llvm.${name}.f32(float %x)
+      store float %y, ptr addrspace(1) %at`);
+    const { 0: results } = await runIr(ir, launchOf(inputs.length, { type: 'f32', buffer: inputs }), on('redwood'));
+    t.same(
+      inputs.filter((x, i) => !(Math.abs(Math.fround(results[i]) - exact(x)) <= boundOf(x, exact(x)))),
+      [],
+      name,
+    );
+  }
+});
+
 t.test('deep branches take a separate PUSH only on chips with the bug', async (t) => {
   const levels = [0, 1, 2, 3, 4, 5].map(
     (i) =>

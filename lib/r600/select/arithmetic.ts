@@ -129,9 +129,7 @@ export function selectArithmetic(s: Selector, value: Value): readonly Source[] {
     case Op.FAbs:
       return changeSign(s, value);
     case Op.Select:
-      return s
-        .words(args[1])
-        .map((yes, i) => choose(s, s.word(args[0]), yes, s.words(args[2])[i]));
+      return s.words(args[1]).map((yes, i) => choose(s, s.word(args[0]), yes, s.words(args[2])[i]));
     default:
       if (type === F64 || args.at(0)?.type === F64) s.refuse('double arithmetic');
       if (type !== I64) return [selectWord(s, value)];
