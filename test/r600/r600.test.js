@@ -48,6 +48,7 @@ t.test('fma rounds once without an instruction, and frem is exact', async (t) =>
     -(2 ** -46),
   );
   t.equal(await result('frem float %a, %b', 1e10, 3, 0), 1);
+  t.equal(await result('frem float %a, %b', 1e-40, 3, 0), 0);
 });
 
 t.test('float functions keep their documented bounds', async (t) => {
