@@ -32,6 +32,8 @@ export enum Flag {
 
   /** An `atomicrmw` on memory that no host or other device shares while the kernel runs. */
   CoarseGrained = 1 << 22,
+  /** An atomic whose flat address is not in private memory. */
+  NotPrivate = 1 << 23,
 }
 
 export enum IntPredicate {

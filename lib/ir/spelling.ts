@@ -28,6 +28,7 @@ export const FLAG_WORDS: readonly (readonly [word: string, bits: number])[] = [
   ['volatile',       Flag.Volatile],
   ['nontemporal',    Flag.NonTemporal],
   ['coarsegrained',  Flag.CoarseGrained],
+  ['notprivate',     Flag.NotPrivate],
   ['invariant',      Flag.Invariant],
   ['keep.denormals', Flag.KeepDenormals],
 ];

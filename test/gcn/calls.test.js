@@ -36,6 +36,32 @@ t.test('a musttail call may keep its frame, unless it may recurse', async (t) =>
   await t.rejects(compile(module('first'), options), /musttail call that may recurse.* gfx900/);
 });
 
+t.test('scalars survive inline assembly that clobbers every vector register', async (t) => {
+  const numbers = Array.from({ length: 256 }, (_, i) => i);
+  const scribble = `call void asm sideeffect "${numbers.map((i) => `v_mov_b32 v${i}, 0`).join('\n')}",
+    "${numbers.map((i) => `~{v${i}}`).join(',')},~{s48},~{s49}"()`;
+  const ir = `define void @leaf() {
+      ${scribble}
+      ret void
+    }
+    define i32 @middle(i32 %x, i32 inreg %y) {
+      ${scribble}
+      call void @leaf()
+      %r = add i32 %x, %y
+      ret i32 %r
+    }
+    define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="1,64" {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %r = call i32 @middle(i32 %id, i32 inreg 5)
+      %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+      store i32 %r, ptr addrspace(1) %at
+      ret void
+    }`;
+  const launch = { grid: [3], workgroup: [3], args: [{ type: 'i32', length: 3 }] };
+  for (const mcpu of ['tonga', 'gfx1100'])
+    t.same(await runIr(ir, launch, { mcpu, mtriple: 'amdgcn-amd-amdhsa' }), { 0: [5, 6, 7] }, mcpu);
+});
+
 t.test('a shader that calls has no dispatch to set flat scratch up from', async (t) => {
   const ir = `declare float @g(float)
     define amdgpu_ps float @f(float %a) {

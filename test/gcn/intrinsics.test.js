@@ -58,6 +58,8 @@ const CASES = [
   ['rcp.legacy', FLOATS, '%r = call float @llvm.amdgcn.rcp.legacy(float %x)', [0, 4], [0, 0.25]],
   ['cvt.off', ['i32', 'f32'], '%r = call float @llvm.amdgcn.cvt.off.f32.i4(i32 %x)', [8, 7, 17], [-0.5, 0.4375, 0.0625]],
   ['exec', INTEGERS, '%r = call i32 @llvm.read_register.i32(metadata !{!"exec_lo"})', [0, 0, 0], [7, 7, 7]],
+  ['convergence', INTEGERS, `%token = call token @llvm.experimental.convergence.anchor()
+    %r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %x) [ "convergencectrl"(token %token) ]`, [4, 5], [4, 4]],
   ['reduce.add', INTEGERS, '%r = call i32 @llvm.amdgcn.wave.reduce.add.i32(i32 %x, i32 0)', [5, -2, 9], [12, 12, 12]],
   ['reduce.min', ['i64', 'i64'], '%r = call i64 @llvm.amdgcn.wave.reduce.min.i64(i64 %x, i32 0)', ['5', '-2'], ['-2', '-2']],
   ['reduce.fadd', FLOATS, '%r = call float @llvm.amdgcn.wave.reduce.fadd.f32(float %x, i32 0)', [0.5, 2], [2.5, 2.5]],
@@ -164,6 +166,16 @@ t.test('float atomics are single instructions only on memory that the program ca
     t.equal(/cmpswap/.test((await compile(marked, { mcpu })).output), !isSingle);
     t.match((await compile(program(operation, ''), { mcpu })).output, /cmpswap/);
   }
+});
+
+t.test('a 64-bit flat atomic tests for private memory only where it may reach it', async (t) => {
+  const testsForPrivate = async (convention, mark) => {
+    const ir = `define ${convention} void @f(ptr %p) {\natomicrmw add ptr %p, i64 1 monotonic${mark}\nret void }`;
+    return (await compile(ir, { mcpu: 'gfx900' })).output.includes('private_base');
+  };
+  t.ok(await testsForPrivate('', ''));
+  t.notOk(await testsForPrivate('', ', !noalias.addrspace !{i32 5, i32 6}'));
+  t.notOk(await testsForPrivate('amdgpu_ps', ''));
 });
 
 t.test('an acquire invalidates the caches that its scope does not share', async (t) => {

@@ -35,7 +35,7 @@ export class FrameCode {
   /** Where instructions are added. */
   code: Instruction[] = [];
   private readonly savedScalars: number[] = [];
-  private readonly savedVectors: number[] = [];
+  private savedVectors: number[] = [];
   /** Registers whose inactive lanes spill code writes, so that all their lanes are saved. */
   private readonly wholeWave: number[];
   private readonly carrier: number;
@@ -63,6 +63,7 @@ export class FrameCode {
     laneRegisters.length = Math.min(laneRegisters.length, lanes);
     for (const number of laneRegisters) touched[number] = 1;
     while (laneRegisters.length < lanes) laneRegisters.push(this.unusedVector());
+    this.savedVectors = this.savedVectors.filter((number) => !laneRegisters.includes(number));
     this.carrier = plan.slots[Bank.Scalar] > plan.laneSlots ? this.unusedVector() : Register.None;
     const mayBeFar =
       usage.scratchBytes + plan.spillBytes + (isEntry ? 0 : 4 * (Register.End - Register.V0)) > OFFSET_RANGE;
@@ -151,6 +152,21 @@ export class FrameCode {
     this.access(stores, this.carrier, base, this.spillStart + 4 * (plan.slots[Bank.Vector] + slot - plan.laneSlots));
     if (!stores) this.accessLane(false, number, this.carrier, 0);
     this.emit(move, [exec], saved);
+  }
+
+  /** Stores or reloads every lane of the lane registers that inline assembly clobbers. */
+  shelterLanes(stores: boolean, { defs }: Instruction): void {
+    const { shelters, laneRegisters, target } = this.plan;
+    const { move, exec, all, size } = masksFor(target);
+    for (const [number, slot] of shelters) {
+      const isClobbered = defs.some((def) => number >= def.register && number < def.register + def.size);
+      if (!isClobbered || !laneRegisters.includes(number)) continue;
+      const saved = sgpr(this.spare, size);
+      this.emit(move, [saved], exec);
+      this.emit(move, [exec], all);
+      this.transfer(stores, number, slot);
+      this.emit(move, [exec], saved);
+    }
   }
 
   /** Saves or restores the vector registers; the stack pointer is as on entry. */

@@ -93,8 +93,13 @@ function lower(instruction: Instruction, plan: Plan, frame: FrameCode): void {
       move.immediate = instruction.immediate;
       break;
     }
-    default:
+    case PSEUDO.p_asm:
       instruction.text &&= withRegisters(instruction.text, instruction);
+      frame.shelterLanes(true, instruction);
+      frame.code.push(instruction);
+      frame.shelterLanes(false, instruction);
+      break;
+    default:
       frame.code.push(instruction);
   }
   for (let i = start; i < frame.code.length; i++) frame.code[i].at = instruction.at;

@@ -51,6 +51,8 @@ export class Plan {
   /** The vector registers whose lanes hold scalars, as far as they are chosen yet, and how many there may be. */
   readonly laneRegisters: number[] = [];
   laneRegisterCount = 0;
+  /** For each of those that inline assembly clobbers: the vector slot that holds it meanwhile. */
+  readonly shelters = new Map<number, number>();
   /** For each phi with operands that are in memory: their slots, by operand index. */
   readonly spilledOperands = new Map<Instruction, number[]>();
   /** For each `p_fork`: the copies for the lanes in which its condition is set, then for the others. */

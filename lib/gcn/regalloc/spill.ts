@@ -37,8 +37,10 @@ export function spill(machine: MachineFunction, target: Target): void {
     ? plan.capacityAcrossCalls(Bank.Vector) / 2
     : plan.limit[Bank.Vector] * MOST_LANE_REGISTERS;
   plan.laneRegisterCount = Math.min(Math.ceil(lanes / target.waveSize), Math.max(Math.floor(most), 2));
-  setAsideVectors(plan, plan.slots[Bank.Scalar] > plan.laneSlots);
+  setAsideVectors(plan, plan.slots[Bank.Scalar] > plan.laneSlots, hasAssembly);
   if (isTight(Bank.Vector) && spillBank(plan, Bank.Vector)) refresh(plan);
+  for (const register of plan.laneRegisters)
+    if (plan.touched[register]) plan.shelters.set(register, plan.slots[Bank.Vector]++);
   if (setUpScratch(plan)) plan.liveness = new Liveness(machine);
 }
 
@@ -48,14 +50,36 @@ function refresh(plan: Plan): void {
 }
 
 /** Spill code needs a vector register for far offsets, and another to take scalars to memory. */
-function setAsideVectors(plan: Plan, scalarsOverflow: boolean): void {
+function setAsideVectors(plan: Plan, scalarsOverflow: boolean, hasAssembly: boolean): void {
   plan.limit[Bank.Vector] -= scalarsOverflow ? 2 : 1;
-  if (!plan.makesCalls) plan.limit[Bank.Vector] -= plan.laneRegisterCount;
-  for (let register = Register.V0; plan.makesCalls && plan.laneRegisters.length < plan.laneRegisterCount; register++) {
-    if (!isCalleeSaved(register) || plan.touched[register]) continue;
-    plan.laneRegisters.push(register);
-    plan.reserved.add(register);
-  }
+  const isCrowded =
+    hasAssembly &&
+    plan.touched.subarray(Register.V0, Register.End).filter((touched) => !touched).length <
+      plan.peak[Bank.Vector] + plan.laneRegisterCount + SLACK[Bank.Vector];
+  if (plan.makesCalls || isCrowded) chooseLaneRegisters(plan);
+  else plan.limit[Bank.Vector] -= plan.laneRegisterCount;
+}
+
+/** Those that survive calls and that no inline assembly names; failing that, ones that it only clobbers. */
+function chooseLaneRegisters(plan: Plan): void {
+  const { laneRegisters, laneRegisterCount, reserved, touched } = plan;
+  const choose = (isFit: (register: number) => boolean): void => {
+    for (let register = Register.V0; register < Register.End && laneRegisters.length < laneRegisterCount; register++) {
+      if (!isCalleeSaved(register) || reserved.has(register) || !isFit(register)) continue;
+      laneRegisters.push(register);
+      reserved.add(register);
+    }
+  };
+  choose((register) => !touched[register]);
+  choose((number) =>
+    plan.liveness.demanding.every(({ defs, uses }) =>
+      defs
+        .concat(uses)
+        .every(
+          ({ register, parts }) => register === Register.None || number < register || number >= register + parts.length,
+        ),
+    ),
+  );
 }
 
 /** Raises the limits where one instruction alone needs more. Says whether there is inline assembly. */

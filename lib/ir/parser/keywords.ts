@@ -50,7 +50,7 @@ const COMMON_WORDS = [
   'kernel_arg_type', 'kernel_arg_type_qual', 'kernel_arg_base_type', 'kernel_arg_access_qual', 'kernel_arg_addr_space',
 ];
 
-const NOT_IN_TEXT = Flag.NonTemporal | Flag.CoarseGrained | Flag.Invariant | Flag.KeepDenormals;
+const NOT_IN_TEXT = Flag.NonTemporal | Flag.CoarseGrained | Flag.NotPrivate | Flag.Invariant | Flag.KeepDenormals;
 
 for (const word of COMMON_WORDS) keyword(word);
 for (let op = Op.Ret; op <= Op.Call; op++) keyword(OP_NAMES[op]).op = op;

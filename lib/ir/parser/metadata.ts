@@ -5,7 +5,7 @@ import { Flag } from '../flags.ts';
 import type { Metadata } from '../module.ts';
 import { Op } from '../ops.ts';
 import { quote } from '../spelling.ts';
-import { METADATA, TypeKind } from '../types.ts';
+import { AddressSpace, METADATA, TypeKind } from '../types.ts';
 import { Detail, type Value } from '../values.ts';
 import type { Bookmark } from './lexer.ts';
 import { opaqueConstant } from './numbers.ts';
@@ -99,6 +99,7 @@ export function parseAttachments(p: Parser, value: Value): void {
       const [ulps] = parseNode(p);
       if (typeof ulps === 'number' && ulps > 0) ownDetail(value).ulps = ulps;
     } else if (word === 'range') setRange(value, parseNode(p));
+    else if (word === 'noalias.addrspace') excludeSpaces(value, parseNode(p));
     else {
       if (word === 'nontemporal' && (value.op === Op.Load || value.op === Op.Store)) value.flags |= Flag.NonTemporal;
       else if (word === 'invariant.load' && value.op === Op.Load) value.flags |= Flag.Invariant;
@@ -106,6 +107,12 @@ export function parseAttachments(p: Parser, value: Value): void {
       skipNode(p);
     }
   } while (p.accept(Token.Comma));
+}
+
+function excludeSpaces(access: Value, [low, high]: readonly Metadata[]): void {
+  if ((access.op !== Op.AtomicRmw && access.op !== Op.CmpXchg) || typeof low !== 'number' || typeof high !== 'number')
+    return;
+  if (low <= AddressSpace.Private && AddressSpace.Private < high) access.flags |= Flag.NotPrivate;
 }
 
 /** `bounds` are unsigned pairs of a first value and one past the last. A pair that wraps around gives no bound. */

@@ -155,6 +155,7 @@ function printAttachments({ op, type, flags, detail }: Value): string {
     if (flags & Flag.Invariant && op === Op.Load) text += ', !invariant.load !{}';
   }
   if (op === Op.AtomicRmw && flags & Flag.CoarseGrained) text += ', !amdgpu.no.fine.grained.memory !{}';
+  if (flags & Flag.NotPrivate) text += ', !noalias.addrspace !{i32 5, i32 6}';
   if (detail?.ulps) text += `, !fpmath !{${printTypedConstant(float(F32, detail.ulps))}}`;
   if (detail?.below && detail.below < 2 ** type.bits && (op === Op.Load || op >= Op.Call)) {
     text += `, !range !{${type.text} 0, ${type.text} ${detail.below}}`;

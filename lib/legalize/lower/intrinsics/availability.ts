@@ -23,7 +23,7 @@ const GENERATIONS: Partial<Record<Op, readonly [Generation, Generation?]>> = {
   [Op.Permlane16]:  [Gfx10],
   [Op.PermlaneX16]: [Gfx10],
   [Op.Permlane64]:  [Gfx11],
-  [Op.MemRealTime]: [Gfx8, Gfx10_3],
+  [Op.MemRealTime]: [Gfx8],
   [Op.SDot2]:       [Gfx6, Gfx10_3],
   [Op.UDot2]:       [Gfx6, Gfx10_3],
   [Op.Barrier]:     [Evergreen],

@@ -11,7 +11,7 @@ import {
 } from '../../../ir/access.ts';
 import { isInteger, undef } from '../../../ir/constants.ts';
 import { Flag, IntPredicate } from '../../../ir/flags.ts';
-import { textAttribute } from '../../../ir/module.ts';
+import { isShader, textAttribute } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, F32, F64, I32, I64, type Type } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
@@ -162,7 +162,8 @@ function bySpace(
   const { Flat, Private } = AddressSpace;
   const place = placeOf(cx, access.args[0], access.imm, access.flags);
   if (place.space === Private) return plainly(place);
-  if (place.space !== Flat || access.args[1].type.bits < 64) return atomically(place);
+  const mayBePrivate = place.space === Flat && !(access.flags & Flag.NotPrivate) && !isShader(cx.func.global);
+  if (!mayBePrivate || access.args[1].type.bits < 64) return atomically(place);
   const isPrivate = b.eq(b.high(place.address), apertureOf(cx, Private));
   const inScratch = new Place(b.low(place.address), Private, place.alignment, place.flags);
   const results = b.when(isPrivate, partTypesOf(cx, access.type).map(undef), () => plainly(inScratch));

@@ -88,6 +88,8 @@ export const waveRows = (): Row[] => [
   ['amdgcn.ds.consume',       'i32 P i1!',  counting(AtomicOperation.Sub)],
   ['read_register',           'I metadata', readRegister],
   ['read_volatile_register',  'I metadata', readRegister],
+  // The structured graph already says which lanes run together.
+  ...['entry', 'anchor', 'loop'].map((kind): Row => [`experimental.convergence.${kind}`, 'token', () => NO_PARTS]),
   control('s.nop',              'void i16!'),
   control('s.sethalt',          'void i32!'),
   control('s.incperflevel',     'void i32!'),
