@@ -35,8 +35,8 @@ export class Type {
   variadic = false;
   /** A named struct whose fields are not known. */
   opaque = false;
-  /** Types built on this one. They are collected with it, so a module's named structs do not outlive the module. */
-  readonly derived = new Map<number | string, Type>();
+  /** The vectors of this type, by length. */
+  readonly vectors = new Map<number, Type>();
 
   constructor(
     readonly kind: TypeKind,
@@ -77,25 +77,36 @@ function newPointerType(space: AddressSpace): Type {
 }
 
 export const vectorType = (element: Type, count: number): Type =>
-  element.derived.get(-count) ?? newVectorType(element, count);
+  element.vectors.get(count) ?? newVectorType(element, count);
 
 function newVectorType(element: Type, count: number): Type {
   const type = scalar(TypeKind.Vector, `<${count} x ${element.text}>`, element.bits * count);
   type.element = element;
   type.count = count;
-  element.derived.set(-count, type);
+  element.vectors.set(count, type);
   return type;
 }
 
-export const arrayType = (element: Type, count: number): Type =>
-  interned(element.derived, count, () => {
-    const type = new Type(TypeKind.Array, `[${count} x ${element.text}]`);
-    type.element = element;
-    type.count = count;
-    return type;
-  });
+/** There is no end to the lengths that a long-lived process sees, so an array type lasts only while it is used. */
+const arrays = new WeakMap<Type, Map<number, WeakRef<Type>>>();
+const unusedArrays = new FinalizationRegistry<{ byCount: Map<number, WeakRef<Type>>; count: number }>(
+  ({ byCount, count }) => byCount.get(count)?.deref() ?? byCount.delete(count),
+);
 
-/** Finds the node for a list of types in a trie, which is weak for the same reason as `derived`. */
+export function arrayType(element: Type, count: number): Type {
+  let byCount = arrays.get(element);
+  if (!byCount) arrays.set(element, (byCount = new Map()));
+  const known = byCount.get(count)?.deref();
+  if (known) return known;
+  const type = new Type(TypeKind.Array, `[${count} x ${element.text}]`);
+  type.element = element;
+  type.count = count;
+  byCount.set(count, new WeakRef(type));
+  unusedArrays.register(type, { byCount, count });
+  return type;
+}
+
+/** Finds the node for a list of types in a trie, which is weak so that a module's structs do not outlive the module. */
 interface ListNode {
   readonly next: WeakMap<Type, ListNode>;
   readonly types: Map<string, Type>;
