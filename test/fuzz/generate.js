@@ -56,6 +56,8 @@ class ModuleWriter {
     if (features.has('barriers')) features.delete('jumps');
     this.workgroup = random.pick([1, 1, 5, 12, 20, 32, 33, 40, 64, 70]);
     this.groups = this.workgroup < 33 ? random.between(1, 2) : 1;
+    this.hasDynamicLds = !this.isR600 && random.chance(0.25);
+    this.hasState = !this.isR600 && random.chance(0.25);
     const when = (feature, weight, types) => (features.has(feature) ? types.map((type) => [weight, type]) : []);
     this.elements = [
       [6, I32],
@@ -88,13 +90,26 @@ function contextOf(w, leave) {
   const calls = w.module.callees.length ? [[5, 'calls', callSomething]] : [];
   const operations = enabled(w, [...OPERATIONS, ...MEMORY_OPERATIONS, ...LANE_OPERATIONS, ...calls]);
   w.variables = w.has('allocas') ? w.random.list(w.random.between(1, 3), () => declareVariable(w)) : [];
+  if (w.has('calls') && !w.module.isR600)
+    w.resultSlot = w.temporary(PRIVATE_POINTER, 'alloca [256 x i8], align 64, addrspace(5)');
   return { operations, depth: 0, loops: [], leave };
 }
 
-function emitCall(w, callee, { result, extras }, depth, marker = '') {
+const sret = (type) => `sret(${type.text}) align 16 `;
+const RESULT = parameter(PRIVATE_POINTER, 'result');
+
+function leaveWith(w, { inMemory }, value) {
+  if (inMemory) w.store(value, RESULT, 16);
+  w.block.exit = inMemory ? 'ret void' : `ret ${typed(value)}`;
+}
+
+function emitCall(w, callee, { result, extras, inMemory }, depth, marker = '') {
   const args = [w.in, w.out, w.seeds[0], depth, ...extras.map(({ type }) => w.valueOrConstant(type))];
   const list = args.map((arg, index) => ({ ...arg, attribute: extras[index - 4]?.attribute }));
-  const value = w.temporary(result, `${marker}call ${result.text} ${callee}(${parameterList(list)})`, args);
+  if (inMemory) w.do(`call void ${callee}(${parameterList([{ ...w.resultSlot, attribute: sret(result) }, ...list])})`);
+  const value = inMemory
+    ? w.load(result, w.resultSlot, 16)
+    : w.temporary(result, `${marker}call ${result.text} ${callee}(${parameterList(list)})`, args);
   return Object.assign(value, { uniform: false });
 }
 
@@ -129,7 +144,7 @@ function recurse(w, name, signature, depth) {
   const mayBeTail = signature.extras.every(({ type }) => isNumeric(type));
   const result = emitCall(w, name, signature, w.binary('sub', depth, int32(1)), mayBeTail ? 'tail ' : '');
   if (w.random.chance(0.5)) w.output(pool.findLast(({ type }) => isNumeric(type)));
-  w.block.exit = `ret ${typed(result)}`;
+  leaveWith(w, signature, result);
   w.enter(done);
   w.pool = pool;
 }
@@ -159,10 +174,7 @@ function writeCallee(module, name, signature) {
   w.pool.push(seed, ...extras);
   if (w.has('allocas') && !module.isR600 && random.chance(0.2))
     addPrivateArea(w, w.binary('add', w.index(4), int32(AREA_BYTES)));
-  const leave = () => {
-    const text = `ret ${typed(returnValue(w, signature.result))}`;
-    w.block.exit = text;
-  };
+  const leave = () => leaveWith(w, signature, returnValue(w, signature.result));
   const held = holdValues(w, 0.4);
   statements(w, contextOf(w, leave), random.between(2, 15));
   for (const value of held) w.output(value);
@@ -171,9 +183,10 @@ function writeCallee(module, name, signature) {
   leave();
   w.outputUnused();
   const attribute = !recursive && random.chance(0.25) ? 'alwaysinline' : 'noinline';
-  const header = `define ${random.pick(['internal ', 'hidden ', ''])}${signature.result.text} ${name}`;
+  const header = `define ${random.pick(['internal ', 'hidden ', ''])}${signature.inMemory ? 'void' : signature.result.text} ${name}`;
+  const hidden = signature.inMemory ? [{ ...RESULT, attribute: sret(signature.result) }] : [];
   module.functions.push({
-    header: `${header}(${parameterList([w.in, w.out, seed, depth, ...extras])}) convergent ${attribute} ${floatMode(module)}`,
+    header: `${header}(${parameterList([...hidden, w.in, w.out, seed, depth, ...extras])}) convergent ${attribute} ${floatMode(module)}`,
     blocks: w.blocks,
   });
 }
@@ -192,6 +205,7 @@ function addCallees(module) {
     const signature = {
       names,
       extras,
+      inMemory: !module.isR600 && fields.every(({ element }) => element.bits % 8 === 0) && random.chance(0.25),
       result: features.has('aggregates') && random.chance(0.5) ? structType(fields) : fields[0],
     };
     for (const name of names) writeCallee(module, name, signature);
@@ -214,12 +228,22 @@ function addPrivateArea(w, size) {
   return addArea(w, w.temporary(PRIVATE_POINTER, `alloca i8, ${typed(size)}, align 16, addrspace(5)`));
 }
 
+const DYNAMIC_LDS = { ...parameter(LOCAL_POINTER, 'dynamic', true), attribute: 'align 16 ' };
 const outputArea = (w) => w.offset(w.out, int32(w.module.reserve(AREA_BYTES, 16)));
 
-function addAreas(w, localId) {
-  const lds = { type: LOCAL_POINTER, name: '@lds' };
+/** A variable of the module, named directly or through a table that the loader relocates. */
+function stateVariable(w) {
+  const table = { type: pointerType(4), name: '@states', uniform: true };
+  if (w.random.chance(0.5)) return { type: GLOBAL_POINTER, name: '@state', uniform: true };
+  return w.load(GLOBAL_POINTER, w.offset(table, w.index(16, 8)), 8);
+}
+
+function addAreas(w, localId, item) {
+  const own = (base, index) => addArea(w, w.offset(base, w.binary('mul', index, int32(AREA_BYTES))));
   addArea(w, outputArea(w));
-  return [addArea(w, w.offset(lds, w.binary('mul', localId, int32(AREA_BYTES)))), addPrivateArea(w, int32(AREA_BYTES))];
+  const lds = w.module.hasDynamicLds ? DYNAMIC_LDS : { type: LOCAL_POINTER, name: '@lds' };
+  const areas = [own(lds, localId), addPrivateArea(w, int32(AREA_BYTES))];
+  return w.module.hasState ? [...areas, own(stateVariable(w), item)] : areas;
 }
 
 function pressureAttributes({ random }) {
@@ -249,7 +273,7 @@ function writeKernel(module, scalars) {
   w.seeds = [w.binary('mul', item, int32(random.pick([4, 8, 20, 52])))];
   w.uniformSeeds = [salt, w.binary('shl', groupId, int32(4))];
   w.pool.push(salt, groupId, localId, ...scalars);
-  const areas = w.has('memory') || w.has('atomics') ? addAreas(w, localId) : [];
+  const areas = w.has('memory') || w.has('atomics') ? addAreas(w, localId, item) : [];
   const held = holdValues(w, 1);
   const context = contextOf(w, () => (w.block.exit = 'ret void'));
   for (let parts = w.has('barriers') ? 2 : 1; parts > 0; parts--) {
@@ -261,7 +285,15 @@ function writeKernel(module, scalars) {
   context.leave();
   w.outputUnused();
   const attributes = `"amdgpu-flat-work-group-size"="1,${random.pick([workgroup, 128, 1024])}" ${w.has('pressure') ? pressureAttributes(module) : ''}`;
-  const parameters = parameterList([out, w.in, w.shared, stride, salt, ...scalars]);
+  const parameters = parameterList([
+    out,
+    w.in,
+    w.shared,
+    stride,
+    salt,
+    ...scalars,
+    ...(module.hasDynamicLds ? [DYNAMIC_LDS] : []),
+  ]);
   module.functions.push({
     header: `define amdgpu_kernel void @main(${parameters}) ${attributes} ${floatMode(module)}`.trim(),
     blocks: w.blocks,
@@ -278,7 +310,7 @@ function randomBytes(random, element, count) {
   return bytes;
 }
 
-function launchOf({ random, workgroup, groups, outputBytes }, scalars) {
+function launchOf({ random, workgroup, groups, outputBytes, hasDynamicLds }, scalars) {
   const stride = alignUp(outputBytes + 1, 16);
   const words = (element, bytes) => decodeElements('u32', randomBytes(random, element, (8 * bytes) / element.bits));
   const valueOf = ({ type: { element, count } }) => {
@@ -292,6 +324,7 @@ function launchOf({ random, workgroup, groups, outputBytes }, scalars) {
     { type: 'u32', value: stride },
     { type: 'u32', value: random.word() },
     ...scalars.map(valueOf),
+    ...(hasDynamicLds ? [{ local: workgroup * AREA_BYTES }] : []),
   ];
   return { kernel: 'main', grid: [workgroup * groups], workgroup: [workgroup], args };
 }
@@ -312,6 +345,12 @@ export function generate(seed, options) {
     `@table = internal addrspace(4) constant [${TABLE_WORDS} x i32] [${table}]`,
     `@lds = internal addrspace(3) global [${workgroup * AREA_BYTES} x i8] undef, align 16`,
     `@exchange = internal addrspace(3) global [${workgroup} x i32] undef`,
+    ...(module.hasState
+      ? [
+          `@state = ${random.pick(['', 'internal '])}addrspace(1) global [${module.groups * workgroup * AREA_BYTES} x i8] zeroinitializer, align 16`,
+          '@states = addrspace(4) constant [2 x ptr addrspace(1)] [ptr addrspace(1) @state, ptr addrspace(1) @state]',
+        ]
+      : []),
     ...module.declarations,
   ];
   return { globals, functions: module.functions, launch: launchOf(module, scalars), features: [...features] };

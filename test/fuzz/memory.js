@@ -1,6 +1,18 @@
 // Memory operations, without races. Every pointer in the pool names an area of integers that its work-item has alone.
 import { GCN_LAYOUT } from '../../lib/ir/layout.ts';
-import { arrayType, F32, I1, I32, I64, I8, pointerType, structType, TypeKind, VOID } from '../../lib/ir/types.ts';
+import {
+  arrayType,
+  F32,
+  I1,
+  I32,
+  I64,
+  I8,
+  pointerType,
+  structType,
+  TypeKind,
+  vectorType,
+  VOID,
+} from '../../lib/ir/types.ts';
 import { int32, isInteger, isNumeric, typed } from './writer.js';
 
 export const AREA_BYTES = 64;
@@ -47,12 +59,29 @@ function run(w) {
   }
 }
 
+/** One of two areas, by way of a vector of pointers that are moved and then moved back. */
+function throughVector(w, first) {
+  const type = vectorType(first.type, 2);
+  const pair = [first, area(w, (other) => other === first.type)].reduce(
+    (vector, pointer, index) =>
+      w.temporary(type, `insertelement ${typed(vector)}, ${typed(pointer)}, i32 ${index}`, [vector, pointer]),
+    { type, name: 'poison', uniform: true },
+  );
+  const moved = w.offset(pair, w.splat(vectorType(I32, 2), 24));
+  const index = w.index(2);
+  return w.offset(
+    w.temporary(first.type, `extractelement ${typed(moved)}, ${typed(index)}`, [moved, index]),
+    int32(-24),
+  );
+}
+
 function pointerChoice(w) {
   const pointer = area(w);
   if (pointer.type.space === 1 && w.random.chance(0.2)) {
     const address = w.binary('add', w.cast('ptrtoint', pointer, I64), w.splat(I64, 512));
     return w.offset(w.cast('inttoptr', address, pointer.type), int32(-512));
   }
+  if (w.has('vectors') && !w.module.isR600 && w.random.chance(0.3)) return throughVector(w, pointer);
   if (w.has('flat') && w.random.chance(0.5)) return w.cast('addrspacecast', pointer, pointerType(0));
   return w.select(
     w.condition(),
