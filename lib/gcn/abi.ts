@@ -18,6 +18,8 @@ export const BASE_POINTER = 34;
 export const CALLABLE_SPARE = 40;
 /** The last word of a gfx10 or gfx11 buffer resource for plain 32-bit data. */
 export const RDNA_RAW_FORMAT = 0x31016000;
+/** The most that a descriptor can count. A shader's driver may fill more scalar registers than that. */
+export const MAX_USER_SGPRS = 31;
 export const STACK_ALIGNMENT = 16;
 export const PACKED_WORK_ITEM_IDS = Register.V0 + 31;
 

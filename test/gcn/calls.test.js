@@ -62,6 +62,14 @@ t.test('scalars survive inline assembly that clobbers every vector register', as
     t.same(await runIr(ir, launch, { mcpu, mtriple: 'amdgcn-amd-amdhsa' }), { 0: [5, 6, 7] }, mcpu);
 });
 
+t.test('a shader may take more scalar arguments than a descriptor counts', async (t) => {
+  const ir = `define amdgpu_vs float @f(<32 x float> inreg %first, <8 x float> inreg %rest) {
+    %r = extractelement <8 x float> %rest, i32 7
+    ret float %r
+  }`;
+  t.match((await compile(ir, { mcpu: 'gfx900', verify: true })).output, /v_mov_b32_e32 v0, s39/);
+});
+
 t.test('a shader that calls has no dispatch to set flat scratch up from', async (t) => {
   const ir = `declare float @g(float)
     define amdgpu_ps float @f(float %a) {

@@ -5,6 +5,7 @@ import { errorAt } from '../../stream/diagnostic.ts';
 import { addressableSgprs, maxWavesOf, minWavesOf, vgprBudget } from '../../target/occupancy.ts';
 import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
+import { MAX_USER_SGPRS } from '../abi.ts';
 import { Input, type Usage } from '../mir/function.ts';
 import { aliaseeOf } from './symbols.ts';
 
@@ -150,7 +151,7 @@ export function describeEntryPoint(usage: Usage, sizes: Sizes, target: Target): 
     forward_progress: Number(target.os === 'amdhsa'),
     inst_pref_size: Math.min(Math.ceil(sizes.codeBytes / INSTRUCTION_LINE), MAX_PREFETCHED_LINES),
   };
-  fields.user_sgpr_count = Math.max(usage.userSgprs, impliedUserSgprs(fields));
+  fields.user_sgpr_count = Math.min(Math.max(usage.userSgprs, impliedUserSgprs(fields)), MAX_USER_SGPRS);
   if (target.generation < Generation.Gfx10) {
     fields.next_free_sgpr = Math.max(usage.sgprs, fields.user_sgpr_count + systemSgprs);
   }

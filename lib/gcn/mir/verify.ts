@@ -1,6 +1,8 @@
 // Checks machine IR. A fault is an `InputError`, since the function may have come from an edited stream.
+import { isKernel } from '../../ir/module.ts';
 import { Generation } from '../../target/processors.ts';
 import type { Target } from '../../target/target.ts';
+import { MAX_USER_SGPRS } from '../abi.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { Format, ImmediateKind, Trait } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
@@ -14,7 +16,6 @@ import { verifyGraphs } from './verify-graphs.ts';
 import { verifyTemps } from './verify-temps.ts';
 
 const MAX_VGPRS = 256;
-const MAX_USER_SGPRS = 31;
 
 /** The least and most results and operands of the pseudo-instructions whose lists are not free. */
 // prettier-ignore
@@ -91,10 +92,12 @@ function verifyBlock(block: MachineBlock, machine: MachineFunction, target: Targ
   }
 }
 
-function usageFault({ usage }: MachineFunction, target: Target): string | undefined {
+function usageFault({ usage, global }: MachineFunction, target: Target): string | undefined {
   if (usage.vgprs > MAX_VGPRS || usage.sgprs > sgprCount(target.generation))
     return `it declares more registers than ${target.name} has`;
-  return usage.userSgprs > MAX_USER_SGPRS ? `it has more than ${MAX_USER_SGPRS} preloaded scalar registers` : undefined;
+  return isKernel(global) && usage.userSgprs > MAX_USER_SGPRS
+    ? `it has more than ${MAX_USER_SGPRS} preloaded scalar registers`
+    : undefined;
 }
 
 const looksAllocated = ({ temps, blocks }: MachineFunction): boolean =>
