@@ -19,7 +19,7 @@ const ENGINE_MESSAGE =
   /Cannot (read|set|convert|destructure)|is not (a function|iterable)|Maximum call stack|Invalid (array|typed|string)/;
 
 /** These are about the flags as much as the file, so they name no line. */
-const ABOUT_TARGET = /--(mtriple|mcpu|mattr)|code object version/;
+const ABOUT_TARGET = /^the architecture|--(mtriple|mcpu|mattr)|code object version/;
 
 export const seedText = (name) => readFileSync(`test/fuzz/seeds/${name}`, 'utf8');
 const KERNEL = seedText('kernel.ll');
