@@ -77,7 +77,8 @@ function throughVector(w, first) {
 
 function pointerChoice(w) {
   const pointer = area(w);
-  if (pointer.type.space === 1 && w.random.chance(0.2)) {
+  // The interpreter gives a variable's address no integer value.
+  if (pointer.type.space === 1 && !w.module.hasState && w.random.chance(0.2)) {
     const address = w.binary('add', w.cast('ptrtoint', pointer, I64), w.splat(I64, 512));
     return w.offset(w.cast('inttoptr', address, pointer.type), int32(-512));
   }
