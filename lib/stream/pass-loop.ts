@@ -1,6 +1,6 @@
 // The one loop through which every pass runs.
 import type { Global } from '../ir/module.ts';
-import { InputError } from './diagnostic.ts';
+import { errorAt, InputError } from './diagnostic.ts';
 import { InternalError } from './errors.ts';
 import type { Pass } from './pass.ts';
 
@@ -73,7 +73,8 @@ export class PassLoop {
   }
 
   private failure(pass: string, error: unknown): Error {
-    return error instanceof InputError ? error : new InternalError(pass, this.global.name, error);
+    if (!(error instanceof InputError)) return new InternalError(pass, this.global.name, error);
+    return error.line > 0 ? error : errorAt(this.global.at, error.message);
   }
 
   /** Under `verify`. What it finds is our own fault, whatever it throws. */

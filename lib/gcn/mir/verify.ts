@@ -29,6 +29,7 @@ const PSEUDO_SHAPES = new Map([
   [PSEUDO.p_spill,     [0, Infinity,  1, Infinity]],
   [PSEUDO.p_reload,    [1, Infinity,  0, Infinity]],
   [PSEUDO.p_call,      [0, Infinity,  1, Infinity]],
+  [PSEUDO.p_return,    [0, 0,         1, Infinity]],
   [PSEUDO.p_address,   [1, 1,         2, 2]],
   [PSEUDO.p_wait,      [0, 0,         0, 0]],
 ]);
