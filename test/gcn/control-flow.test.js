@@ -152,3 +152,18 @@ end:
   t.match(output, /s_cbranch_scc/);
   t.notMatch(output, /exec/);
 });
+
+t.test('on gfx10.1 no branch over inline assembly has the faulty distance', async (t) => {
+  for (let length = 59; length <= 64; length++) {
+    const ir = kernel(`
+  %odd = trunc i32 %id to i1
+  br i1 %odd, label %idle, label %end
+idle:
+  call void asm sideeffect "${'s_nop 0\\0A'.repeat(length)}", ""()
+  br label %end
+end:
+  store i32 %n, ptr addrspace(1) %p
+  ret void`);
+    t.same((await runIr(ir, LAUNCH, { mcpu: 'gfx1010' }))[0], Array(70).fill(5), `${length} instructions`);
+  }
+});

@@ -33,6 +33,7 @@ interface Branch {
   readonly block: number;
   /** Where it starts before any branch has grown. */
   readonly offset: number;
+  readonly doubt: number;
   isFar: boolean;
   isPadded: boolean;
 }
@@ -49,16 +50,23 @@ export function layOutBranches(machine: MachineFunction, target: Target): void {
   const branches: Branch[] = [];
   const starts: number[] = [];
   if (!hasFaultyDistance && boundOnBytes(machine) < REACH) return;
+  /** By block: how much of its start is a bound on inline assembly, which may really take less. */
+  const doubts: number[] = [];
   let offset = 0;
+  let doubt = 0;
   for (const { id, instructions } of machine.blocks) {
     starts.push(offset);
+    doubts.push(doubt);
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
-      if (instruction.target >= 0) branches.push({ instruction, block: id, offset, isFar: false, isPadded: false });
-      offset += instruction.opcode === PSEUDO.p_asm ? assemblyBytes(instruction.text) : sizeOf(instruction, target);
+      if (instruction.target >= 0)
+        branches.push({ instruction, block: id, offset, doubt, isFar: false, isPadded: false });
+      const bound = instruction.opcode === PSEUDO.p_asm ? assemblyBytes(instruction.text) : 0;
+      offset += bound || sizeOf(instruction, target);
+      doubt += bound;
     }
   }
-  while (growBranches(branches, starts, hasFaultyDistance));
+  while (growBranches(branches, starts, doubts, hasFaultyDistance));
 
   const grown = new Map(branches.filter(growthOf).map((branch) => [branch.instruction, branch]));
   const pair = isEntryPoint(machine.global) ? alignUp(machine.usage.sgprs, 2) : CALLABLE_SPARE;
@@ -84,7 +92,12 @@ function boundOnBytes({ blocks }: MachineFunction): number {
 }
 
 /** One round, which tells whether any branch grew, and may so have pushed others out of reach. */
-function growBranches(branches: readonly Branch[], starts: readonly number[], hasFaultyDistance: boolean): boolean {
+function growBranches(
+  branches: readonly Branch[],
+  starts: readonly number[],
+  doubts: readonly number[],
+  hasFaultyDistance: boolean,
+): boolean {
   const ends: number[] = [];
   const moved: number[] = [];
   let growth = 0;
@@ -99,8 +112,10 @@ function growBranches(branches: readonly Branch[], starts: readonly number[], ha
   branches.forEach((branch, i) => {
     const distance = moved[branch.instruction.target] - ends[i];
     if (branch.isFar) return;
-    if (distance >= REACH || distance < -REACH) grew = branch.isFar = true;
-    else if (hasFaultyDistance && distance === FAULTY_DISTANCE && !branch.isPadded) grew = branch.isPadded = true;
+    const doubt = doubts[branch.instruction.target] - branch.doubt;
+    const mayBeFaulty = hasFaultyDistance && distance - doubt <= FAULTY_DISTANCE && FAULTY_DISTANCE <= distance;
+    if (distance >= REACH || distance < -REACH || (mayBeFaulty && doubt > 0)) grew = branch.isFar = true;
+    else if (mayBeFaulty && !branch.isPadded) grew = branch.isPadded = true;
   });
   return grew;
 }
