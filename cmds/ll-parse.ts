@@ -1,14 +1,4 @@
-import { configure } from '../lib/stages/configure.ts';
 import { main } from './support/command.ts';
-import { defineStage } from './support/stage.ts';
+import { llParse } from './support/parse.ts';
 
-main(
-  defineStage({
-    name: 'll-parse',
-    summary: 'Reads and verifies LLVM IR text, and writes it as a stream of JSON Lines (stage: parsed).',
-    examples: ['ll-parse kernel.ll | gcn-isel --mcpu=tonga | gcn-emit', "ll-parse kernel.ll | jq -r '.name // empty'"],
-    lastStage: 'parsed',
-    operator: configure,
-    passNames: () => ['parse', 'verify'],
-  }),
-);
+main(llParse);

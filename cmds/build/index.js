@@ -22,15 +22,18 @@ function replaceFile(path, contents, mode) {
 
 /**
  * A compilation is over before most code that V8 optimises has paid for itself. Without inlining, its optimiser does
- * half the work and finishes sooner; and a young heap that grows at once saves the early collections.
+ * half the work and finishes sooner. A young heap that grows at once saves the early collections, and the last two flags
+ * take functions out of the interpreter sooner.
  */
 const COMPILER_FLAGS = [
   '--no-turbo-inlining',
   '--no-turbo-loop-peeling',
   '--no-turbo-escape',
   '--semi-space-growth-factor=16',
+  '--no-baseline-batch-compilation',
+  '--interrupt-budget-factor-for-feedback-allocation=1',
 ];
-const COMPILERS = ['ll-parse', 'll-legalize', 'gcn-isel', 'gcn-ra', 'gcn-emit', 'gcn-llc', 'gcn-print'];
+const COMPILERS = ['ll-parse', 'll-legalize', 'gcn-isel', 'gcn-ra', 'gcn-emit', 'gcn-llc', 'gcn-print', 'gcn-lit'];
 
 /** A bundle is one function, which the launcher calls. What a command imports dynamically is set up only on demand. */
 async function bundleCommand(name) {

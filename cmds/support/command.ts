@@ -38,7 +38,8 @@ export function defineCommand<const Known extends Flags>(definition: CommandDefi
       if (errorCodeOf(error) === 'EPIPE') return 0;
       reportError(errorCodeOf(error) === 'ENOSPC' ? fileError('<stdout>', 'write', error) : error, name, io);
       definition.afterFailure?.(error, argv, io);
-      return failureStatus;
+      // Where a failure is expected, as after `not` in a RUN line, a fault of our own must not pass for one.
+      return (!(error instanceof InputError) && Number(io.env.LLGCN_INTERNAL_ERROR_STATUS)) || failureStatus;
     }
   };
 }

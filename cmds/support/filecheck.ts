@@ -93,7 +93,7 @@ const command = defineCommand({
 export const fileCheck: Command = (argv, io) => {
   const all = [...(io.env.FILECHECK_OPTS?.match(/\S+/g) ?? []), ...argv];
   // A definition is always joined to its -D, even one that starts with '='.
-  const spelled = all.map((word) => word.replace(/^-D(?=.)/, '--define='));
+  const spelled = all.map((word) => word.replace(/^--?D(?=.)/, '--define='));
   // A bare -D lacks its value, and must not take the next argument.
   return command(all.includes('-D') ? ['-D'] : spelled, io);
 };

@@ -17,12 +17,12 @@ export const fileError = (file: string, action: string, error: unknown): Compile
   new CompileError(`cannot ${action}: ${messageOf(error).replace(/^\w+: |, \w+( '.*)?$/gs, '')}`, file);
 
 /** A file or stdin, read as it is asked for. */
-export function* readChunks(path: string | undefined, io: Io): Generator<Uint8Array> {
+export function* readChunks(path: string | undefined, io: Io, maxBytes = MAX_CHUNK_BYTES): Generator<Uint8Array> {
   let descriptor: number | undefined;
   try {
     if (isStandard(path)) return yield* io.stdin();
     descriptor = openSync(resolve(io.cwd, path), 'r');
-    yield* chunksOf(descriptor, Math.min(fstatSync(descriptor).size, MAX_CHUNK_BYTES) || undefined);
+    yield* chunksOf(descriptor, Math.min(fstatSync(descriptor).size, maxBytes) || undefined);
   } catch (error) {
     throw fileError(inputName(path), 'read', error);
   } finally {
@@ -33,7 +33,7 @@ export function* readChunks(path: string | undefined, io: Io): Generator<Uint8Ar
 export function readBytes(path: string | undefined, io: Io): Uint8Array {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for (const chunk of readChunks(path, io)) {
+  for (const chunk of readChunks(path, io, MAX_INPUT_BYTES)) {
     chunks.push(chunk);
     length += chunk.length;
     if (length > MAX_INPUT_BYTES)

@@ -25,7 +25,7 @@ export interface Output extends Sink {
 }
 
 const MAX_HELD_BYTES = 16 << 20;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** `path` is the value of `-o`. It may not name one of the `inputs`. */
 export function openOutput(path: string | undefined, io: Io, inputs: readonly (string | undefined)[] = []): Output {

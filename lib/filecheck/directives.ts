@@ -77,15 +77,13 @@ export class CheckReader {
   constructor(
     variables: Variables,
     private readonly options: FileCheckOptions,
-    /** Takes an error that does not stop the check. */
-    private readonly report: (error: CheckError) => void,
   ) {
     this.patterns = new PatternParser(variables, options);
   }
 
   read(document: Document, prefixes: Prefixes): Check[] {
     const { options } = this;
-    const implicit = (options.implicitCheckNot ?? []).flatMap((source) => this.implicitNot(byteText(source)));
+    const implicit = (options.implicitCheckNot ?? []).map((source) => this.implicitNot(byteText(source)));
     const unused = new Set(prefixes.checks);
     const checks: Check[] = [];
     let before = [...implicit];
@@ -115,16 +113,10 @@ export class CheckReader {
     return before.length > 0 ? [...checks, { before, directive: undefined }] : checks;
   }
 
-  private implicitNot(source: string): Directive[] {
+  private implicitNot(source: string): Directive {
     const text = `-implicit-check-not='${source}'`;
     const cursor = new Cursor(new Document('command line', text), text.indexOf("'") + 1, text.length - 1);
-    try {
-      return [this.directive('--implicit-check-not', { kind: 'NOT', count: 1, isLiteral: false }, cursor, undefined)];
-    } catch (error) {
-      if (!(error instanceof CheckError) || error.status === 1) throw error;
-      this.report(error);
-      return [];
-    }
+    return this.directive('--implicit-check-not', { kind: 'NOT', count: 1, isLiteral: false }, cursor, undefined);
   }
 
   private directive(name: string, heading: Heading, cursor: Cursor, line: number | undefined): Directive {

@@ -58,7 +58,7 @@ function run(checkBytes: Uint8Array, readInput: () => Uint8Array, options: FileC
   if (options.strictDirectives && misspellings.length > 0) return 2;
   const variables = new Variables();
   defineVariables(options.defines ?? [], variables);
-  const checks = new CheckReader(variables, options, (error) => log.addError(error)).read(document, prefixes);
+  const checks = new CheckReader(variables, options).read(document, prefixes);
 
   const input = new Document(inputName, canonicalText(readInput(), strictWhitespace));
   if (input.text === '' && !options.allowEmpty)

@@ -4,7 +4,8 @@ import { CheckError, type Cursor, lowerCase, type Place } from './document.ts';
 import { type Expression, type NumericBlock, parseLineBlock, parseNumericBlock } from './numeric/expression.ts';
 import { type Format, wildcardOf } from './numeric/format.ts';
 import type { FileCheckOptions } from './options.ts';
-import { compileFragment, type Fragment, neverMatching, type Span, type Step } from './regex/steps.ts';
+import { compileFragment, type Fragment, neverMatching, referencesIn, type Span, type Step } from './regex/steps.ts';
+import type { Node } from './regex/syntax.ts';
 import { type NumericVariable, readName, type Variables } from './variables.ts';
 
 /** A step whose text is known only when the pattern is matched. */
@@ -36,7 +37,10 @@ export const emptyLinePattern = (): Pattern =>
 export class PatternParser {
   private readonly fragments = new Map<string, Fragment>();
   private pattern = patternOf();
-  /** The parentheses that the pattern would have as one regular expression, each block being a pair. */
+  /**
+   * The parentheses that the pattern would have as one regular expression, each block being a pair. Those inside a
+   * repeat or a choice have no span.
+   */
   private groups: (Span | undefined)[] = [];
 
   constructor(
@@ -62,7 +66,8 @@ export class PatternParser {
         const length = cursor.rest.slice(1).search(/\{\{|\[\[|$/) + 1;
         this.pattern.steps.push(this.textStep(cursor.split(length).rest));
       }
-      if (this.pattern.steps.length > MAX_STEPS) throw new CheckError(`a pattern has at most ${MAX_STEPS} parts`, place);
+      if (this.pattern.steps.length > MAX_STEPS)
+        throw new CheckError(`a pattern has at most ${MAX_STEPS} parts`, place);
     }
     if (wholeLine) this.addRegex(`${padding}$`, place);
     return this.pattern;
@@ -126,8 +131,8 @@ export class PatternParser {
   }
 
   private group(addBody: () => void): Span {
-    const index = this.groups.push(undefined) - 1;
     const first = this.pattern.steps.length;
+    const index = this.groups.push({ first, end: Infinity }) - 1;
     addBody();
     return (this.groups[index] = { first, end: this.pattern.steps.length });
   }
@@ -137,13 +142,20 @@ export class PatternParser {
     const fragment = this.fragmentOf(source, place);
     const base = steps.length;
     for (const span of fragment.spans) this.groups.push(span && { first: base + span.first, end: base + span.end });
-    for (const step of fragment.steps) {
-      if (typeof step !== 'number') steps.push(step);
-      else {
-        const span = this.groups[step - 1];
-        steps.push(span && span.end <= steps.length ? { kind: 'again', span } : neverMatching());
-      }
+    for (const step of fragment.steps) steps.push(step.kind === 'unresolved' ? this.resolve(step.node, place) : step);
+  }
+
+  private resolve(node: Node, place: Place): Step {
+    const spans = new Map<number, Span>();
+    for (const group of referencesIn(node)) {
+      const span = this.groups[group - 1];
+      if (!span) throw new CheckError(`\\${group} names a group inside a repeat or an alternative`, place);
+      // FileCheck finds no match where a group is named before its end.
+      if (span.end > this.pattern.steps.length) return neverMatching();
+      if (node.kind === 'reference') return { kind: 'again', span };
+      spans.set(group, span);
     }
+    return { kind: 'template', node, spans };
   }
 
   private fragmentOf(source: string, place: Place): Fragment {

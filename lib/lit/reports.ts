@@ -13,14 +13,17 @@ export const isBad = ({ verdict }: TestResult): boolean => !['PASS', 'XFAIL', 'U
 export function summaryOf(results: readonly TestResult[]): string {
   const counts = new Map<Verdict, number>();
   for (const { verdict } of results) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-  return `${results.length} tests: ${[...counts].map(([verdict, count]) => `${count} ${verdict}`).join(', ')}\n`;
+  const failures = results.filter(isBad).map(({ verdict, path }) => `${verdict}: ${path}\n`);
+  const tally = [...counts].map(([verdict, count]) => `${count} ${verdict}`).join(', ');
+  return `${failures.join('')}${results.length} ${results.length === 1 ? 'test' : 'tests'}: ${tally}\n`;
 }
 
 export function tapOf(results: readonly TestResult[]): string {
   const lines = results.map((result, index) => {
     const name = result.path.replace(/[\\#]/g, '\\$&').replaceAll('\n', ' ');
     const skip = result.verdict === 'UNSUPPORTED' ? ' # SKIP' : '';
-    return `${isBad(result) ? 'not ok' : 'ok'} ${index + 1} - ${name}${skip}\n`;
+    const log = `${result.verdict}\n${printable(result.log)}`.trimEnd().replace(/^/gm, '# ');
+    return isBad(result) ? `not ok ${index + 1} - ${name}\n${log}\n` : `ok ${index + 1} - ${name}${skip}\n`;
   });
   return `TAP version 13\n1..${results.length}\n${lines.join('')}`;
 }

@@ -1,27 +1,49 @@
-// Recognises the RUN lines that need no shell: pipes of plain words, with `not`, `< file` and `2>&1`.
+// The little of the shell's language that RUN lines mostly use: pipes of plain words, with `not` and redirections.
 
 export interface Call {
   readonly words: string[];
+  /** How many times `not` comes first. */
   negations: number;
+  /** The files after `<` and `>`. */
   input?: string;
+  output?: string;
+  /** It has `2>&1`. */
   mergesErrors?: boolean;
 }
 
-/** Undefined for anything else. */
+const WORD = /(?:[\w/.,:=@%+-]|'[^']*'|"[^"$`\\]*")+/;
+const TOKEN = new RegExp(String.raw`\s*(?:(\|)|(2>&1)|([<>])?\s*(${WORD.source})(?=$|[\s|]))\s*`, 'y');
+
+/** Undefined for a command that needs a real shell. */
 export function parsePipe(command: string): Call[] | undefined {
   const calls: Call[] = [{ words: [], negations: 0 }];
-  const tokens = /\s*(?:(\|)|(2>&1)|(<)?\s*((?:[\w/.,:=@%+-]|'[^']*'|"[^"$`\\]*")+)(?=$|[\s|]))\s*/y;
-  while (tokens.lastIndex < command.length) {
-    const match = tokens.exec(command);
+  for (TOKEN.lastIndex = 0; TOKEN.lastIndex < command.length;) {
+    const match = TOKEN.exec(command);
     if (!match) return undefined;
     const [, pipe, merge, redirect, written = ''] = match;
     const call = calls[calls.length - 1];
     const word = written.replace(/'([^']*)'|"([^"]*)"/g, '$1$2');
+    // `2>&1 >file` parts the two streams again, and `>a >b` makes both files.
+    if (redirect === '>' && (call.mergesErrors || call.output !== undefined)) return undefined;
     if (pipe) calls.push({ words: [], negations: 0 });
     else if (merge) call.mergesErrors = true;
-    else if (redirect) call.input = word;
+    else if (redirect) call[redirect === '<' ? 'input' : 'output'] = word;
     else if (word === 'not' && call.words.length === 0) call.negations++;
     else call.words.push(word);
   }
-  return calls;
+  return calls.every(({ words }) => words.length > 0) ? calls : undefined;
+}
+
+export const shellWord = (word: string): string =>
+  /^[\w/.,:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Undoes `parsePipe`. */
+export function printPipe(calls: readonly Call[]): string {
+  const print = ({ words, negations, input, output, mergesErrors }: Call): string =>
+    'not '.repeat(negations) +
+    words.map(shellWord).join(' ') +
+    (input === undefined ? '' : ` < ${shellWord(input)}`) +
+    (output === undefined ? '' : ` > ${shellWord(output)}`) +
+    (mergesErrors ? ' 2>&1' : '');
+  return calls.map(print).join(' | ');
 }

@@ -1,10 +1,17 @@
 // `npm run bench [-- SECTION...]` prints each figure beside its target. It needs a build, LLVM and the corpora.
 import { execaSync } from 'execa';
 import * as compile from './compile.js';
+import * as regression from './regression.js';
 
 const script = (name) => () =>
   execaSync('node', ['test/support/bundled.js', `test/bench/${name}.js`], { stdio: 'inherit' });
-const SECTIONS = { ...compile, executed: script('executed'), simulator: script('simulator'), r600: script('r600') };
+const SECTIONS = {
+  ...compile,
+  ...regression,
+  executed: script('executed'),
+  simulator: script('simulator'),
+  r600: script('r600'),
+};
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 for (const name of wanted) {

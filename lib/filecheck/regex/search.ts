@@ -4,8 +4,8 @@
 // preferred one. It never visits a state twice at one position, even from another start. Its time is therefore at
 // most the pattern's size times the text's. Between a capture and its repeat the captured text is part of the state,
 // which costs a polynomial.
-import { ACCEPT, canTakeLineFeed, type Span, type State, type Step } from './steps.ts';
-import { type Boundary, type ByteSet, LINE_FEED } from './syntax.ts';
+import { ACCEPT, type Automaton, automatonOf, canTakeLineFeed, type Span, type Step } from './steps.ts';
+import { type Boundary, type ByteSet, LINE_FEED, type Node } from './syntax.ts';
 
 /** A bit for each slot at each position from `base` on. A slot is a run, or a state of an automaton. */
 class Visits {
@@ -122,9 +122,9 @@ export class Searcher {
       this.slots[i] = slotCount;
       if (step.kind === 'run') slotCount++;
       else if (step.kind === 'automaton') slotCount += step.states.length;
-      else if (step.kind === 'again') {
-        this.repeated.push(step.span);
-        this.firstDependent = Math.min(this.firstDependent, step.span.first);
+      else if (step.kind === 'again' || step.kind === 'template') {
+        this.repeated.push(...(step.kind === 'again' ? [step.span] : step.spans.values()));
+        this.firstDependent = Math.min(...this.repeated.map((span) => span.first));
         this.lastDependent = i;
       }
     }
@@ -162,7 +162,10 @@ export class Searcher {
         const visits = this.visitsFor(index, position);
         if (!visits) return;
         if (step.kind === 'run') return this.exploreRun(index, position, step.set, step.min, step.max, visits);
-        const ends = this.endsOf(step.states, step.entry, position, this.slots[index], visits);
+        const ends =
+          step.kind === 'template'
+            ? this.endsOfTemplate(step.node, step.spans, position)
+            : this.endsOf(step, position, this.slots[index], visits);
         for (let i = ends.length - 1; i >= 0; i--) this.explore(index + 1, ends[i]);
         return;
       }
@@ -203,8 +206,17 @@ export class Searcher {
     }
   }
 
+  private endsOfTemplate(node: Node, spans: ReadonlyMap<number, Span>, position: number): number[] {
+    const automaton = automatonOf(node, (group) => {
+      const span = spans.get(group);
+      return span ? this.text.slice(this.path[span.first], this.path[span.end]) : '';
+    });
+    this.localVisits.reset(position, automaton.states.length);
+    return this.endsOf(automaton, position, 0, this.localVisits);
+  }
+
   /** Where the automaton can stop that it has not stopped before, in ascending order. */
-  private endsOf(states: readonly State[], entry: number, position: number, slot: number, visits: Visits): number[] {
+  private endsOf({ states, entry }: Automaton, position: number, slot: number, visits: Visits): number[] {
     const { text } = this;
     const ends: number[] = [];
     for (let pending = [entry]; pending.length > 0; position++) {

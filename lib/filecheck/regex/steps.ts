@@ -19,17 +19,24 @@ export interface Span {
   readonly end: number;
 }
 
+export interface Automaton {
+  readonly states: readonly State[];
+  readonly entry: number;
+}
+
 export type Step =
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'boundary'; readonly boundary: Boundary }
   | { readonly kind: 'run'; readonly set: ByteSet; readonly min: number; readonly max: number }
-  | { readonly kind: 'automaton'; readonly states: readonly State[]; readonly entry: number }
+  | ({ readonly kind: 'automaton' } & Automaton)
+  /** A repeat or a choice with back references in it. Its automaton is made once their text is known. */
+  | { readonly kind: 'template'; readonly node: Node; readonly spans: ReadonlyMap<number, Span> }
   /** What earlier steps took, once more. */
   | { readonly kind: 'again'; readonly span: Span };
 
 export interface Fragment {
-  /** A number stands for a back reference to that group, which only the whole pattern can resolve. */
-  readonly steps: readonly (Step | number)[];
+  /** A part with back references stays as it was parsed, since only the whole pattern can resolve them. */
+  readonly steps: readonly (Step | { readonly kind: 'unresolved'; readonly node: Node })[];
   /** One for each group, in order. A group inside an automaton has none. */
   readonly spans: readonly (Span | undefined)[];
 }
@@ -41,13 +48,13 @@ export const neverMatching = (): Step => ({ kind: 'run', set: new Uint8Array(256
 export function canTakeLineFeed(step: Step): boolean {
   if (step.kind === 'text') return step.text.includes('\n');
   if (step.kind === 'automaton') return step.states.some(({ set }) => set?.[LINE_FEED]);
-  return step.kind === 'run' && step.set[LINE_FEED] === 1;
+  return step.kind === 'template' || (step.kind === 'run' && step.set[LINE_FEED] === 1);
 }
 
 /** Throws an `InputError` that says what is wrong with `source`. */
 export function compileFragment(source: string, ignoreCase: boolean): Fragment {
   const { node, groups } = parseRegex(source, ignoreCase);
-  const steps: (Step | number)[] = [];
+  const steps: Fragment['steps'][number][] = [];
   const spans = new Array<Span | undefined>(groups).fill(undefined);
   let text = '';
   const flush = (): number => {
@@ -64,7 +71,7 @@ export function compileFragment(source: string, ignoreCase: boolean): Fragment {
       spans[item.group - 1] = { first, end: flush() };
     } else {
       flush();
-      steps.push(item.kind === 'reference' ? item.group : stepOf(item));
+      steps.push(referencesIn(item).length > 0 ? { kind: 'unresolved', node: item } : stepOf(item));
     }
   };
   add(node);
@@ -72,43 +79,51 @@ export function compileFragment(source: string, ignoreCase: boolean): Fragment {
   return { steps, spans };
 }
 
+export function referencesIn(node: Node): number[] {
+  if (node.kind === 'reference') return [node.group];
+  return 'body' in node ? referencesIn(node.body) : 'items' in node ? node.items.flatMap(referencesIn) : [];
+}
+
 function stepOf(node: Node): Step {
   if (node.kind === 'boundary') return node;
   const { body, min, max } = node.kind === 'repeat' ? node : { body: node, min: 1, max: 1 };
   if (body.kind === 'set') return { kind: 'run', set: body.set, min, max };
   if (body.kind === 'byte') return { kind: 'run', set: setOfByte(body.code), min, max };
-  const states: State[] = [{ set: undefined, boundary: undefined, next: [] }];
-  return { kind: 'automaton', states, entry: addStates(states, node, ACCEPT) };
+  return { kind: 'automaton', ...automatonOf(node, () => '') };
 }
 
-/** Thompson's construction, from the end backwards. Gives the state that matches `node` and then goes to `next`. */
-function addStates(states: State[], node: Node, next: number): number {
+/** Thompson's construction, from the end backwards. `textOf` gives what a back reference stands for. */
+export function automatonOf(root: Node, textOf: (group: number) => string): Automaton {
+  const states: State[] = [{ set: undefined, boundary: undefined, next: [] }];
   const add = (targets: number[], set?: ByteSet, boundary?: Boundary): number => {
     if (states.length >= MAX_STATES) throw new InputError(`its counts multiply to more than ${MAX_STATES} parts`);
     return states.push({ set, boundary, next: targets }) - 1;
   };
-  switch (node.kind) {
-    case 'byte':
-      return add([next], setOfByte(node.code));
-    case 'set':
-      return add([next], node.set);
-    case 'boundary':
-      return add([next], undefined, node.boundary);
-    case 'reference':
-      throw new InputError('a back reference cannot be repeated or be an alternative');
-    case 'group':
-      return addStates(states, node.body, next);
-    case 'sequence':
-      if (node.items.length === 0) return add([next]);
-      return node.items.reduceRight((after, item) => addStates(states, item, after), next);
-    case 'choice':
-      return add(node.items.map((item) => addStates(states, item, next)));
-    case 'repeat': {
-      let entry = add([next]);
-      if (node.max === Infinity) states[entry].next.push(addStates(states, node.body, entry));
-      else for (let i = node.min; i < node.max; i++) entry = add([addStates(states, node.body, entry), next]);
-      for (let i = 0; i < node.min; i++) entry = addStates(states, node.body, entry);
-      return entry;
+  /** Gives the state that matches `node` and then goes to `next`. */
+  const before = (next: number, node: Node): number => {
+    switch (node.kind) {
+      case 'byte':
+        return add([next], setOfByte(node.code));
+      case 'set':
+        return add([next], node.set);
+      case 'boundary':
+        return add([next], undefined, node.boundary);
+      case 'reference':
+        return [...textOf(node.group)].reduceRight((after, byte) => add([after], setOfByte(byte.charCodeAt(0))), next);
+      case 'group':
+        return before(next, node.body);
+      case 'sequence':
+        return node.items.reduceRight(before, next);
+      case 'choice':
+        return add(node.items.map((item) => before(next, item)));
+      case 'repeat': {
+        let entry = add([next]);
+        if (node.max === Infinity) states[entry].next.push(before(entry, node.body));
+        else for (let i = node.min; i < node.max; i++) entry = add([before(entry, node.body), next]);
+        for (let i = 0; i < node.min; i++) entry = before(entry, node.body);
+        return entry;
+      }
     }
-  }
+  };
+  return { states, entry: before(ACCEPT, root) };
 }

@@ -1,0 +1,176 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { execa } from 'execa';
+import { lastValueFrom, toArray } from 'rxjs';
+import t from 'tap';
+import { defineCommand } from '../../cmds/support/command.ts';
+import { memoryIo } from '../../cmds/support/io.ts';
+import { findTests } from '../../cmds/support/lit/discovery.ts';
+import { Executor } from '../../cmds/support/lit/executor.ts';
+import { runPipe } from '../../cmds/support/lit/pipe.ts';
+import { gcnRun } from '../../cmds/support/run.ts';
+import { parsePipe } from '../../lib/lit/shell.ts';
+import { runTests } from '../../pipelines/regression.ts';
+
+t.setTimeout(180_000);
+
+const LIT = resolve('dist/bin/gcn-lit.cjs');
+const KERNEL = `define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+  store float 1.5, ptr addrspace(1) %p
+  ret void
+}
+`;
+const ENDLESS = `; RUN: gcn-run %s --check %s --step-limit=1000000000000
+; LAUNCH: {"grid": [1], "workgroup": [1], "args": []}
+; EXPECT: {"error": "never reached"}
+define amdgpu_kernel void @k() {
+  br label %again
+again:
+  br label %again
+}
+`;
+
+const lit = (cwd, words, options) => execa(LIT, words, { cwd, reject: false, all: true, ...options });
+
+/** The verdict of each test that failed, or `ok` or `SKIP`. */
+function verdictsOf(report) {
+  const points = [...report.matchAll(/^(?:not )?ok \d+ - (.*?)(?: # (SKIP))?$(?:\n# (\w+))?/gm)];
+  return Object.fromEntries(points.map(([, name, skip, failure]) => [name, failure ?? skip ?? 'ok']));
+}
+
+t.test('the fixtures pass', async (t) => {
+  const executor = new Executor(pathToFileURL(LIT));
+  t.teardown(() => executor.close());
+  const { execute, scratch } = executor;
+  const options = { execute, scratch, jobs: 1, seconds: Infinity, features: new Set(), substitutions: [] };
+  const results = await lastValueFrom(runTests(findTests(['fixtures'], ['.ll']), options).pipe(toArray()));
+  for (const { path, verdict, log } of results) t.strictSame({ verdict, log }, { verdict: 'PASS', log: '' }, path);
+});
+
+t.test('verdicts and reports', async (t) => {
+  const odd = `a b'"$(touch x);*<&.ll`;
+  // prettier-ignore
+  const cases = {
+    'continued.ll':   ['ok',         '; RUN: llc < %s \\\r\n; RUN: | FileCheck %s\r\n; CHECK: s_endpgm\r\n; END.\r\n; RUN: false'],
+    'files.ll':       ['ok',         '; RUN: ll-parse %s > %t\n; RUN: gcn-ra < %t | gcn-emit | FileCheck %s\n; CHECK: s_endpgm'],
+    'not.ll':         ['ok',         '; RUN: not llc -mcpu=none < %s 2>&1 | FileCheck %s\n; CHECK: error:'],
+    'substituted.ll': ['ok',         '; RUN: echo %word 100%% %%s | FileCheck %s\n; CHECK: {{^}}hello 100% %s'],
+    [odd]:            ['ok',         `; RUN: llc < %s | FileCheck %s\n; RUN: cmp "%s" '%s' && test -d %S\n; CHECK: s_endpgm`],
+    'wrong.ll':       ['FAIL',       '; RUN: llc < %s | FileCheck %s\n; CHECK: <absent>'],
+    'pipefail.ll':    ['FAIL',       '; RUN: false | true'],
+    'no-input.ll':    ['FAIL',       '; RUN: not llc < absent.ll'],
+    'no-program.ll':  ['FAIL',       '; RUN: not not no-such-program'],
+    'xfail.ll':       ['ok',         '; XFAIL: *\n; RUN: false'],
+    'xpass.ll':       ['XPASS',      '; XFAIL: other, {{g.u}}\n; RUN: true'],
+    'met.ll':         ['ok',         '; REQUIRES: gpu && (other || !slow)\n; UNSUPPORTED: other\n; RUN: true'],
+    'unmet.ll':       ['SKIP',       '; REQUIRES: gpu, other\n; RUN: false'],
+    'unsupported.ll': ['SKIP',       '; UNSUPPORTED: other, gpu\n; RUN: false'],
+    'condition.ll':   ['UNRESOLVED', '; REQUIRES: gpu &&\n; RUN: true'],
+    'no-run.ll':      ['UNRESOLVED', '; CHECK: k'],
+  };
+  const files = Object.entries(cases).map(([name, [, lines]]) => [name, `${lines}\n${KERNEL}`]);
+  const cwd = t.testdir({ ...Object.fromEntries(files), Inputs: { 'skipped.ll': '' }, 'other.txt': '' });
+  const settings = ['--substitute=%word=hello', '--feature=gpu'];
+  const { exitCode, stdout, stderr } = await lit(cwd, ['.', '-j2', '--tap=-', '--junit=report.xml', ...settings]);
+  t.equal(exitCode, 1);
+  t.strictSame(verdictsOf(stdout), Object.fromEntries(Object.entries(cases).map(([name, [is]]) => [name, is])));
+  t.match(stdout, /^TAP version 13\n1\.\.16\n/);
+  t.match(stderr, 'wrong.ll:2:10: error: ');
+  t.match(stderr, `To repeat it: gcn-lit '--substitute=%word=hello' --feature=gpu wrong.ll\n`);
+  const junit = readFileSync(join(cwd, 'report.xml'), 'utf8');
+  t.match(junit, 'tests="16" failures="7"');
+  t.match(junit, `<testcase name="a b'&#34;$(touch x);*&#60;&#38;.ll"></testcase>`);
+  t.match(junit, '<testcase name="unmet.ll"><skipped/></testcase>');
+  t.match(junit, /<failure message="FAIL">wrong[^<]*&#60;absent&#62;/);
+
+  t.match(await lit(cwd, ['.', '--filter=^met', '--feature=gpu']), { exitCode: 0, stdout: '1 test: 1 PASS' });
+  t.match(await lit(cwd, ['.', '--suffix=.mir']), { exitCode: 1, stderr: 'no test was found' });
+});
+
+t.test('--llc names another compiler', async (t) => {
+  const cwd = t.testdir({
+    'own.ll': '; RUN: llc -x < %s | FileCheck %s\n; CHECK: other compiler -x',
+    'abort.ll': '; RUN: not llc -abort',
+    'crash.ll': '; RUN: not --crash llc -abort',
+  });
+  writeFileSync(join(cwd, 'my llc'), '#!/bin/sh\necho other compiler $1\n[ $1 = -x ] || exit 134', { mode: 0o755 });
+  const { stdout } = await lit(cwd, ['.', '--llc=./my llc', '--tap=-']);
+  t.strictSame(verdictsOf(stdout), { 'abort.ll': 'FAIL', 'crash.ll': 'ok', 'own.ll': 'ok' });
+});
+
+t.test('not does not accept an internal error', async (t) => {
+  const faulty = defineCommand({ name: 'llc', help: '', flags: {}, run: () => undefined.field });
+  const execution = await runPipe({ calls: parsePipe('not llc 2>&1'), cwd: '.' }, async () => faulty);
+  t.match(execution, { passed: false, stderr: 'internal error' });
+});
+
+t.test('--timeout stops a thread and a shell', async (t) => {
+  const cwd = t.testdir({ 'thread.ll': ENDLESS, 'shell.ll': '; XFAIL: *\n; RUN: sleep 600 | cat' });
+  const { stdout } = await lit(cwd, ['.', '-j2', '--timeout=0.5', '--tap=-']);
+  t.strictSame(verdictsOf(stdout), { 'shell.ll': 'TIMEOUT', 'thread.ll': 'TIMEOUT' });
+});
+
+t.test('Ctrl-C leaves no temporary folder', async (t) => {
+  const cwd = t.testdir({ 'thread.ll': ENDLESS, 'shell.ll': '; RUN: touch %t %S/started; sleep 600', tmp: {} });
+  const run = lit(cwd, ['.', '-j2'], { env: { TMPDIR: join(cwd, 'tmp') } });
+  while (!existsSync(join(cwd, 'started')) && run.exitCode === null) await setTimeout(20);
+  t.equal(readdirSync(join(cwd, 'tmp')).length, 1);
+  run.kill('SIGINT');
+  t.equal((await run).signal, 'SIGINT');
+  t.strictSame(readdirSync(join(cwd, 'tmp')), []);
+});
+
+t.test('--update', async (t) => {
+  const run = (cpu, prefixes) => `; RUN: llc -mcpu=${cpu} < %s | FileCheck %s --check-prefixes=${prefixes}\n`;
+  const ownChecks = '; RUN: not llc -mcpu=none < %s 2>&1 | FileCheck %s\n; CHECK: error:\n';
+  const files = {
+    'shared.ll': `${run('tonga', 'GFX8,A')}${run('fiji', 'B,GFX8')}${run('gfx1100', 'C')}${ownChecks}; A: stale\n${KERNEL}`,
+    'windows.ll': `\ufeff${run('tonga', 'A')}${KERNEL}`.replaceAll('\n', '\r\n'),
+    'entangled.ll': `${run('tonga', 'A')}; RUN: llc < %s | cat | FileCheck %s -check-prefix A\n; A: k:\n${KERNEL}`,
+    'failing.ll': `${run('tonga', 'A')}; RUN: llc -mcpu=none < %s > %t\n${KERNEL}`,
+  };
+  const cwd = t.testdir(files);
+  const read = (name) => readFileSync(join(cwd, name), 'utf8');
+  t.match(await lit(cwd, ['--update', 'shared.ll']), { exitCode: 1, stderr: '--force' });
+  t.match(await lit(cwd, ['--update', '--force', '.', '-j1']), { exitCode: 1, stderr: 'failing.ll:2:1: error:' });
+  t.equal(read('failing.ll'), files['failing.ll']);
+  t.equal(read('entangled.ll'), files['entangled.ll']);
+  t.match(read('windows.ll'), /^\ufeff; NOTE: ([^\n]*\r\n)+$/);
+
+  const updated = read('shared.ll');
+  t.strictSame(updated.match(/\w+(?=-LABEL)/g), ['GFX8', 'C']);
+  t.match(updated, ownChecks);
+  t.notMatch(updated, 'stale');
+  await lit(cwd, ['--update', 'shared.ll']);
+  t.equal(read('shared.ll'), updated);
+  writeFileSync(join(cwd, 'damaged.ll'), updated.replace('s_endpgm', 's_nop'));
+  const { stdout } = await lit(cwd, ['shared.ll', 'windows.ll', 'damaged.ll', '--tap=-', '-j1']);
+  t.strictSame(verdictsOf(stdout), { 'damaged.ll': 'FAIL', 'shared.ll': 'ok', 'windows.ll': 'ok' });
+});
+
+t.test('a launch is held to its expected values', async (t) => {
+  const launch =
+    '; LAUNCH: {"grid": [1], "workgroup": [1],\n; LAUNCH: "args": [{"type": "f32", "buffer": [0, 0.1]}]}\n';
+  const cwd = t.testdir({ 'k.ll': KERNEL });
+  const check = async (text) => {
+    const io = memoryIo(text, cwd);
+    return `${await gcnRun(['k.ll', '--check', '-'], io)} ${io.stderr.text().split('\n')[0]}`;
+  };
+  // prettier-ignore
+  const reports = [
+    ['{"buffers": {"0": [1.5, 0.1]}}', /^0 $/],
+    ['{"buffers": {"0": [1.25, 0.1]}}', '1 <stdin>:3:1: error: element 0 of buffer 0 is 1.5, not 1.25'],
+    ['{"buffers": {"0": [1.5]}}',       'buffer 0 has 2 elements, not 1'],
+    ['{"buffers": {"1": [1.5]}}',       'the answer has no buffer 1'],
+    ['{"buffer": {"0": [1.5, 0.1]}}',   'not "buffer"'],
+    ['{"error": "out of bounds"}',      'was expected to fail'],
+    ['{}',                              'nothing is checked'],
+    ['{',                               'is not JSON'],
+  ];
+  for (const [expected, report] of reports) t.match(await check(`${launch}; EXPECT: ${expected}`), report);
+  t.match(await check(`${launch.replace('0, 0.1', '')}; EXPECT: {"error": ""}`), /^0 $/);
+  t.match(await check(launch), /^1 .*needs one EXPECT/);
+  t.match(await check(KERNEL), /^1 .*no LAUNCH line/);
+});
