@@ -86,7 +86,7 @@ export class CheckReader {
     const implicit = (options.implicitCheckNot ?? []).map((source) => this.implicitNot(byteText(source)));
     const unused = new Set(prefixes.checks);
     const checks: Check[] = [];
-    let before = [...implicit];
+    let before = implicit;
     for (const { prefix, start, heading, cursor } of headingsOf(document, prefixes)) {
       unused.delete(prefix);
       const { kind } = heading;
@@ -99,10 +99,12 @@ export class CheckReader {
       if (checks.length === 0 && (kind === 'NEXT' || kind === 'SAME' || kind === 'EMPTY')) {
         throw cursor.error(`${name} needs a ${prefix} directive before it`, start);
       }
-      if (kind === 'NOT' || kind === 'DAG') before.push(directive);
-      else {
+      if (kind === 'NOT' || kind === 'DAG') {
+        if (before === implicit) before = [...implicit];
+        before.push(directive);
+      } else {
         checks.push({ before, directive });
-        before = [...implicit];
+        before = implicit;
       }
     }
     const mayBeUnused = options.allowUnusedPrefixes && unused.size < prefixes.checks.length;
@@ -137,16 +139,22 @@ export class CheckReader {
 function* headingsOf(document: Document, { checks, comments }: Prefixes) {
   const { text } = document;
   const longestFirst = [...checks, ...comments].sort((a, b) => b.length - a.length);
-  const words = new RegExp(String.raw`(?<![\w-])(${longestFirst.join('|')})[\w-]*`, 'g');
-  const lineEnd = /[\r\n]|$/g;
+  const words = new RegExp(String.raw`(?<![\w-])(${longestFirst.join('|')})[\w-]*:?`, 'g');
+  const restOfLine = /[^\r\n]*/y;
+  // The few spellings that a file has are each read once.
+  const known = new Map<string, Heading>();
   for (let word = words.exec(text); word; word = words.exec(text)) {
-    const [, prefix] = word;
+    const { 0: written, 1: prefix } = word;
     const cursor = new Cursor(document, word.index + prefix.length, text.length);
     const isComment = comments.includes(prefix);
-    const heading = isComment ? undefined : readHeading(cursor, prefix);
+    let heading = known.get(written);
+    if (heading) cursor.offset = words.lastIndex;
+    else if (!isComment) heading = readHeading(cursor, prefix);
+    if (heading && cursor.offset === words.lastIndex) known.set(written, heading);
     if (!heading && !(isComment && cursor.sees(':'))) continue;
-    lineEnd.lastIndex = cursor.offset;
-    words.lastIndex = cursor.end = lineEnd.exec(text)?.index ?? text.length;
+    restOfLine.lastIndex = cursor.offset;
+    restOfLine.test(text);
+    words.lastIndex = cursor.end = restOfLine.lastIndex;
     if (heading) yield { prefix, start: word.index, heading, cursor };
   }
 }

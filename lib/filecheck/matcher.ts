@@ -31,9 +31,10 @@ export class Matcher {
   }
 
   match(directive: Directive, start: number, end: number): Attempt {
-    const { steps, substitutions } = directive.pattern;
+    const { steps, substitutions, refusal } = directive.pattern;
     const searched = { start, end };
     const attempt: Attempt = { directive, searched, match: undefined, errors: [], values: [], captures: [] };
+    if (refusal) return { ...attempt, errors: [refusal] };
     if (substitutions.length > 0) {
       this.substitute(attempt);
       // FileCheck finds no match for a pattern that comes to nothing at all.

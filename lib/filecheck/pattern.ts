@@ -19,16 +19,35 @@ export interface Substitution {
 
 export interface Pattern {
   readonly steps: Step[];
+  readonly substitutions: readonly Substitution[];
+  readonly strings: ReadonlyMap<string, Span>;
+  readonly numbers: ReadonlyMap<NumericVariable, Span>;
+  /** It is well formed, but we cannot match it. */
+  readonly refusal: CheckError | undefined;
+}
+
+interface Draft extends Pattern {
   readonly substitutions: Substitution[];
   readonly strings: Map<string, Span>;
   readonly numbers: Map<NumericVariable, Span>;
+  refusal: CheckError | undefined;
 }
 
 const MAX_STEPS = 2000;
 /** A regular expression has `\1` to `\9`, and FileCheck accepts no more. */
 const MAX_REPEATED_GROUP = 9;
 
-const patternOf = (...steps: Step[]): Pattern => ({ steps, substitutions: [], strings: new Map(), numbers: new Map() });
+const newDraft = (): Draft => ({
+  steps: [],
+  substitutions: [],
+  strings: new Map(),
+  numbers: new Map(),
+  refusal: undefined,
+});
+
+/** Generated files have a pattern for each line of the input, so those without variables share their empty parts. */
+const BLANK: Pattern = newDraft();
+const patternOf = (...steps: Step[]): Pattern => ({ ...BLANK, steps });
 
 export const emptyLinePattern = (): Pattern =>
   patternOf({ kind: 'text', text: '\n' }, { kind: 'boundary', boundary: 'lineEnd' });
@@ -36,7 +55,7 @@ export const emptyLinePattern = (): Pattern =>
 /** Reads the patterns of one check file, in order. */
 export class PatternParser {
   private readonly fragments = new Map<string, Fragment>();
-  private pattern = patternOf();
+  private pattern = newDraft();
   /**
    * The parentheses that the pattern would have as one regular expression, each block being a pair. Those inside a
    * repeat or a choice have no span.
@@ -54,9 +73,10 @@ export class PatternParser {
 
   /** `line` is the value of @LINE. */
   parse(cursor: Cursor, line: number | undefined, wholeLine: boolean): Pattern {
+    if (!wholeLine && !/\{\{|\[\[/.test(cursor.rest)) return this.literal(cursor);
     const { place } = cursor;
     const padding = this.options.strictWhitespace ? '' : ' *';
-    this.pattern = patternOf();
+    this.pattern = newDraft();
     this.groups = [];
     if (wholeLine) this.addRegex(`^${padding}`, place);
     while (!cursor.isDone) {
@@ -149,9 +169,10 @@ export class PatternParser {
     const spans = new Map<number, Span>();
     for (const group of referencesIn(node)) {
       const span = this.groups[group - 1];
-      if (!span) throw new CheckError(`\\${group} names a group inside a repeat or an alternative`, place);
+      if (!span)
+        this.pattern.refusal = new CheckError(`\\${group} names a group inside a repeat or an alternative`, place);
       // FileCheck finds no match where a group is named before its end.
-      if (span.end > this.pattern.steps.length) return neverMatching();
+      if (!span || span.end > this.pattern.steps.length) return neverMatching();
       if (node.kind === 'reference') return { kind: 'again', span };
       spans.set(group, span);
     }

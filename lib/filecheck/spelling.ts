@@ -47,7 +47,7 @@ export function findMisspellings(document: Document, { checks, comments }: Prefi
   const corrections = new Map<string, string | undefined>();
   const found: CheckError[] = [];
   for (const match of text.matchAll(OPENING)) {
-    const [opening, word, modifiers = '', colon] = match;
+    const { 0: opening, 1: word, 2: modifiers = '', 3: colon } = match;
     const written = word + modifiers + colon;
     if (!corrections.has(written)) corrections.set(written, correctionOf(word, modifiers, colon));
     const correction = corrections.get(written);

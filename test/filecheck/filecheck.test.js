@@ -30,6 +30,7 @@ const VERDICTS = [
   ['CHECK: <{{(a+)(b)\\2*}}>',                       '<aabaaaa>',    0],
   ['CHECK: <{{(a+)(b)\\2*}}>',                       '<aabaaa>',     1],
   ['CHECK: [[X:[a-z]]]{{(-)(\\1|0)+}}.',             'q-q0q.',       0],
+  ['CHECK: [[X:b?|10]] a\nCHECK: <[[X]]>',           '10 a <10>',    0],
   ['CHECK: {{(a*)*b}}',                              'a'.repeat(99), 1],
   ['CHECK: a',                                       'a b',          1, { matchFullLines: true }],
   ['CHECK: a b',                                     'a  b',         1, { strictWhitespace: true }],
