@@ -83,6 +83,11 @@ const PROGRAMS = {
     store volatile i32 %n, ptr addrspace(5) %at, align 1
     %back = load volatile i32, ptr addrspace(5) %at, align 1
     store i32 %back, ptr addrspace(1) %out`),
+  'a negative exponent as a 16-bit literal': kernel(
+    `%half = uitofp i32 %id to half
+     %r = call half @llvm.ldexp.f16.i32(half %half, i32 -256)
+     store half %r, ptr addrspace(1) %out`,
+  ),
   'stack arguments that the first of two callees ignores': kernel(
     `%odd = trunc i32 %id to i1
      %callee = select i1 %odd, ptr @reads, ptr @ignores

@@ -3,7 +3,7 @@
 import { Generation } from '../../target/processors.ts';
 import { isInlineConstant } from '../isa/constants.ts';
 import { AluModifier, Form, type Instruction } from '../isa/instruction.ts';
-import { DataType, Format, type Opcode, Trait } from '../isa/opcode.ts';
+import { DataType, Format, is16Bit, type Opcode, Trait } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { Bank, immediate, type Operand, Register } from '../isa/operand.ts';
 import { tuple } from '../mir/function.ts';
@@ -114,8 +114,10 @@ function fitOperands(s: Selector, opcode: Opcode, uses: Operand[], mayBeShort: b
   let hasLiteral = false;
   let needsShortForm = false;
   for (let i = 0; i < (readsMask ? last : uses.length); i++) {
+    if (isVector(uses[i])) continue;
+    // A word may hold anything above the 16 bits that are read, but a literal may not.
+    if (is16Bit(useTypes[i]) && isImmediate(uses[i])) uses[i] = immediate(uses[i].low & 0xffff);
     const use = uses[i];
-    if (isVector(use)) continue;
     if (needsShortForm) {
       uses[i] = inVector(s, use);
       continue;
