@@ -19,7 +19,7 @@ import { STATS_FLAGS, STATS_HELP, statsOf } from './stats.ts';
 import { targetOptionsOf } from './target-flags.ts';
 
 /** A worker pays for its start and its warm-up only with this much IR for each thread. */
-const BYTES_PER_THREAD = 1 << 20;
+const BYTES_PER_THREAD = 2 << 20;
 
 const FLAGS = {
   ...STAGE_FLAGS,
