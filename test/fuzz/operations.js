@@ -117,7 +117,9 @@ function conversion(w) {
 function bitcast(w) {
   const value = w.value(w.type());
   const { bits } = value.type;
-  const elements = [8, 16, 32, 64, bits].map(integerType).concat(w.has('floats') ? [F16, F32, w.module.widestFloat] : []);
+  const elements = [8, 16, 32, 64, bits]
+    .map(integerType)
+    .concat(w.has('floats') ? [F16, F32, w.module.widestFloat] : []);
   const fits = (element) =>
     w.has('vectors') ? bits % element.bits === 0 && bits <= 16 * element.bits : bits === element.bits;
   const element = w.random.pick(elements.filter(fits));

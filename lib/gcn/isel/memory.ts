@@ -12,15 +12,7 @@ import { Format, type Opcode } from '../isa/opcode.ts';
 import { OPCODES } from '../isa/opcodes.ts';
 import { Bank, immediate, type Operand } from '../isa/operand.ts';
 import { Hint, PSEUDO, Wait } from '../mir/pseudo.ts';
-import {
-  type Address,
-  advanced,
-  argumentBytesFrom,
-  flatOffsets,
-  scalarAddress,
-  scalarOffsetLimit,
-  vectorAddress,
-} from './address.ts';
+import { type Address, advanced, argumentBytesFrom, flatOffsets, scalarAddress, vectorAddress } from './address.ts';
 import { vectorAdd } from './alu.ts';
 import { afterAccess, beforeAccess, cachePolicy, fence, hintsOf, memoryOf } from './memory-model.ts';
 import { isVector, type Rules, type Selector, type Words } from './selector.ts';

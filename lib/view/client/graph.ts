@@ -115,14 +115,12 @@ export class FlowGraph {
     }
     if (shown.length > 0) layout(graph);
 
-    const edges = graph
-      .edges()
-      .map((edge) =>
-        svg('path', {
-          class: Number(edge.w) <= Number(edge.v) ? 'edge back' : 'edge',
-          d: curveThrough(graph.edge(edge).points),
-        }),
-      );
+    const edges = graph.edges().map((edge) =>
+      svg('path', {
+        class: Number(edge.w) <= Number(edge.v) ? 'edge back' : 'edge',
+        d: curveThrough(graph.edge(edge).points),
+      }),
+    );
     const boxes = new Map(shown.map((index) => [index, this.boxOf(listing, index, graph.node(String(index)))]));
     const arrow = svg(
       'marker',
