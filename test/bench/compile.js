@@ -17,7 +17,7 @@ import {
 } from './measure.js';
 
 const SMALL = 'fixtures/saxpy.ll';
-const llc = (path, cpu) => ['llc-22', `-mcpu=${cpu}`, path, '-o', '-'];
+const llc = (path, cpu) => ['llc-22', '-mtriple=amdgcn-amd-amdhsa', `-mcpu=${cpu}`, path, '-o', '-'];
 const ours = (path, cpu, ...flags) => [bin('gcn-llc'), `--mcpu=${cpu}`, path, '-o', '-', ...flags];
 const pipe = (path, cpu) => [
   ...['bash', '-o', 'pipefail', '-c', '"$0" "$3" | "$1" --mcpu="$4" | "$2"'],
