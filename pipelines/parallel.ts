@@ -12,7 +12,7 @@ import { within } from '../lib/stream/errors.ts';
 import type { ModuleRecord } from '../lib/stream/records.ts';
 import { compile, type Compiled, type CompileOptions } from './compile.ts';
 import { allocate } from './stages.ts';
-import { Claims, Crew } from './threads.ts';
+import { Claims, Crew, type Threads } from './threads.ts';
 
 export interface ModuleJob {
   readonly kind: 'module';
@@ -31,6 +31,8 @@ export function compileShare(job: ModuleJob, isMain: boolean): Observable<Module
   let isNeeded: ((global: Global) => boolean) | undefined;
   return parse(text, {
     ...options,
+    // No thread is left to do a long function alone at the end.
+    longestFirst: true,
     // A function that needs no code is still checked, by the main thread.
     wants: (global, index, module) => ((isNeeded ??= needsCode(module))(global) ? claims.take(index) : isMain),
   }).pipe(
@@ -46,13 +48,8 @@ export function compileShare(job: ModuleJob, isMain: boolean): Observable<Module
   );
 }
 
-/** `options` must be plain data. `script` is the worker that calls `compileShare`. */
-export async function compileInParallel(
-  text: string,
-  options: CompileOptions,
-  workers: number,
-  script: URL,
-): Promise<Compiled> {
+/** `options` must be plain data. The workers call `compileShare`. */
+export async function compileInParallel(text: string, options: CompileOptions, threads: Threads): Promise<Compiled> {
   const job: ModuleJob = {
     kind: 'module',
     text,
@@ -61,7 +58,7 @@ export async function compileInParallel(
   };
   const crew = new Crew<Emitted | 'failed'>();
   try {
-    await crew.start(script, workers, job);
+    await crew.start(threads, job);
     return await collect(job, crew);
   } catch {
     // One thread finds the first error, whichever thread met one first.

@@ -19,7 +19,16 @@ export class Claims {
   }
 }
 
-/** Workers that all run `script` on the same job, and the messages that they send. */
+/** The workers that a job may use. */
+export interface Threads {
+  readonly workers: number;
+  /** What each runs. It gets the job as its first message. */
+  readonly script: URL;
+  /** One of them, if it has already been started. */
+  readonly early?: Worker;
+}
+
+/** Workers that all do the same job, and the messages that they send. */
 export class Crew<Message> {
   private readonly workers: Worker[] = [];
   private readonly inbox: Message[] = [];
@@ -27,14 +36,16 @@ export class Crew<Message> {
   private failure: unknown;
   private wake = (): void => {};
 
-  async start(script: URL, count: number, job: unknown): Promise<void> {
-    if (count < 1) return;
+  async start({ workers, script, early }: Threads, job: unknown): Promise<void> {
+    if (workers < 1) return;
     const { Worker } = await import('node:worker_threads');
-    for (; this.running < count; this.running++) {
-      const worker = new Worker(script, { argv: [WORKER_ARGUMENT], workerData: job, stdout: true, stderr: true });
+    for (; this.running < workers; this.running++) {
+      const worker =
+        (this.running === 0 && early) || new Worker(script, { argv: [WORKER_ARGUMENT], stdout: true, stderr: true });
       worker.on('message', (message: Message) => (this.inbox.push(message), this.wake()));
       worker.on('error', (error) => (this.failure ??= error));
       worker.on('exit', () => (this.running--, this.wake()));
+      worker.postMessage(job);
       this.workers.push(worker);
     }
   }

@@ -29,7 +29,7 @@ const COMPILER_FLAGS = [
   '--no-turbo-inlining',
   '--no-turbo-loop-peeling',
   '--no-turbo-escape',
-  '--interrupt-budget=300000',
+  '--interrupt-budget=600000',
   '--semi-space-growth-factor=16',
   '--no-baseline-batch-compilation',
   '--interrupt-budget-factor-for-feedback-allocation=1',

@@ -1,45 +1,78 @@
 #!/usr/bin/env node
 // The executable of each command. It runs the command's bundle through V8's code cache, which saves parsing and
 // compiling it. A cache belongs to one bundle and one engine, so a run that finds none leaves one, if it may.
+//
+// Setting engine flags voids every cache that was made without them, Node's own too. So there is a plain and a tuned
+// cache, and where a worker starts with the main thread, the flags are set only once both have loaded.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
 const { Script } = require('node:vm');
 
+const WORKER_ARGUMENT = '\0worker';
+/** On less input, the flags save less than it costs to load the module that sets them. */
+const TUNED_BYTES = 64 * 1024;
+/** With this much, gcn-llc will want a second thread, which is ready sooner if it starts now. */
+const THREADED_BYTES = 192 * 1024;
+
 const name = path.basename(__filename, '.cjs');
+const args = process.argv.slice(2);
+const inputs = args.filter((argument) => argument.endsWith('.ll'));
+const hasInput = (bytes) => inputs.some((input) => (bytes -= fs.existsSync(input) ? fs.statSync(input).size : 0) <= 0);
+const isWorker = args[0] === WORKER_ARGUMENT;
+const isEarlyWorker = isWorker && args[1] === 'early';
+
+function startEarlyWorker() {
+  if (name !== 'gcn-llc' || !hasInput(THREADED_BYTES) || args.some((argument) => /^--?j/.test(argument))) return;
+  if (require('node:os').availableParallelism() < 2) return;
+  const { SHARE_ENV, Worker } = require('node:worker_threads');
+  const options = { argv: [WORKER_ARGUMENT, 'early'], env: SHARE_ENV, stdout: true, stderr: true };
+  return new Worker(__filename, options);
+}
+const earlyWorker = startEarlyWorker();
+
 const bundle = path.join(__dirname, '../bundles', `${name}.js`);
 // Bundles are ASCII, and open with a comment that holds their hash and the engine flags that suit them.
 const source = fs.readFileSync(bundle, 'latin1');
 const [hash, ...engineFlags] = source.slice(3, source.indexOf('\n')).split(' ');
+// The flags were measured on Node 20's engine.
+const canTune = engineFlags.length > 0 && process.versions.v8.startsWith('11.');
+const tune = () => require('node:v8').setFlagsFromString(engineFlags.join(' '));
 
-// On one small file the flags save less than it costs to load the module that sets them.
-const SMALL_BYTES = 64 * 1024;
-const inputs = process.argv.filter((argument) => argument.endsWith('.ll') && fs.existsSync(argument));
-const isSmall =
-  inputs.length === 1 && fs.statSync(inputs[0]).size < SMALL_BYTES && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
-// The flags were measured on Node 20's engine. They are set first, because a cache is valid only under the same ones.
-const isTuned = engineFlags.length > 0 && !isSmall && process.versions.v8.startsWith('11.');
-if (isTuned) require('node:v8').setFlagsFromString(engineFlags.join(' '));
+const isSmall = inputs.length === 1 && !hasInput(TUNED_BYTES) && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
+const isTuned = canTune && !isSmall && !earlyWorker && !isEarlyWorker;
+// Flags belong to the whole process.
+if (isTuned && !isWorker) tune();
 const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
 const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
 
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
 const script = new Script(source, { filename: bundle, cachedData });
 
-function saveCache(status) {
-  // A run that did no work has compiled too little to be worth keeping.
-  if (status !== 0 || process.argv.some((argument) => /^--?(h|help|version)$/.test(argument))) return;
-  const temporary = `${cache}.${process.pid}`;
+function mayWriteCache() {
   try {
     fs.mkdirSync(path.dirname(cache), { recursive: true });
     fs.accessSync(path.dirname(cache), fs.constants.W_OK);
-    fs.writeFileSync(temporary, script.createCachedData(), { flag: 'wx' });
-    fs.renameSync(temporary, cache);
+    return true;
   } catch {
-    // A read-only installation or a full disk only makes the next start slower.
-    if (fs.existsSync(temporary)) fs.unlinkSync(temporary);
+    return false;
   }
 }
 
-if (!cachedData || process.env.LLGCN_EXTEND_CACHE) process.once('exit', saveCache);
-script.runInThisContext()(require, { url: require('node:url').pathToFileURL(__filename).href });
+function saveCache(status) {
+  // A run that did no work has compiled too little to be worth keeping.
+  if (status !== 0 || args.some((argument) => /^--?(h|help|version)$/.test(argument))) return;
+  const temporary = `${cache}.${process.pid}`;
+  try {
+    fs.writeFileSync(temporary, script.createCachedData(), { flag: 'wx' });
+    fs.renameSync(temporary, cache);
+  } catch {
+    // A full disk only makes the next start slower.
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+const leavesCache = (!cachedData || process.env.LLGCN_EXTEND_CACHE) && mayWriteCache();
+if (leavesCache && !isWorker) process.once('exit', saveCache);
+if (canTune && isEarlyWorker && !leavesCache) tune();
+script.runInThisContext()(require, { url: require('node:url').pathToFileURL(__filename).href, earlyWorker });

@@ -5,7 +5,7 @@ import { Module } from '../../lib/ir/module.ts';
 import { formatError } from '../../lib/stream/errors.ts';
 import { type CompileOptions, gather } from '../../pipelines/compile.ts';
 import { emit, resolveDestination } from '../../pipelines/stages.ts';
-import { Claims, Crew } from '../../pipelines/threads.ts';
+import { Claims, Crew, type Threads } from '../../pipelines/threads.ts';
 import { UsageError } from './flags.ts';
 import { fileError, isStandard } from './input.ts';
 import { type Io, memoryIo, usesColor } from './io.ts';
@@ -63,11 +63,6 @@ function outputPaths(paths: readonly string[], folder: string, options: CompileO
   });
 }
 
-export interface Threads {
-  readonly workers: number;
-  readonly script: URL;
-}
-
 /** Gives the exit status. A file that fails is reported, and the others are still written. */
 export async function compileBatch(
   paths: readonly string[],
@@ -108,7 +103,7 @@ export async function compileBatch(
 
   const crew = new Crew<BatchResult>();
   try {
-    await crew.start(threads.script, threads.workers, job);
+    await crew.start(threads, job);
     for await (const own of compileFiles(job)) for (const result of [own, ...crew.drain()]) await finish(result);
     while (progress.done < paths.length) for (const result of await crew.receive()) await finish(result);
     return status;

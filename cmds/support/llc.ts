@@ -1,11 +1,13 @@
 // gcn-llc, apart from its entry point, so that other programs can run it in-process.
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Worker } from 'node:worker_threads';
 import type { Figures } from '../../lib/stream/backend.ts';
 import type { CompileOptions } from '../../pipelines/compile.ts';
 import { compileInParallel } from '../../pipelines/parallel.ts';
 import { emit, passNames, resolveDestination } from '../../pipelines/stages.ts';
-import { compileBatch, outputNameOf, type Threads } from './batch.ts';
+import type { Threads } from '../../pipelines/threads.ts';
+import { compileBatch, outputNameOf } from './batch.ts';
 import { defineCommand, singleInput } from './command.ts';
 import { UsageError } from './flags.ts';
 import { inputName, isStandard } from './input.ts';
@@ -18,8 +20,15 @@ import { helpOf, STAGE_FLAGS } from './stage.ts';
 import { STATS_FLAGS, STATS_HELP, statsOf } from './stats.ts';
 import { targetOptionsOf } from './target-flags.ts';
 
-/** A worker pays for its start and its warm-up only with this much IR for each thread. */
-const BYTES_PER_THREAD = 2 << 20;
+declare global {
+  interface ImportMeta {
+    /** From the launcher, which starts a worker at once if the input is large. */
+    readonly earlyWorker?: Worker;
+  }
+}
+
+/** Each thread must start and warm up, and saves less than the one before: two pay from 192 KiB, four from 768. */
+const threadsThatPay = (bytes: number): number => Math.floor(Math.sqrt(bytes / (48 * 1024)));
 
 const FLAGS = {
   ...STAGE_FLAGS,
@@ -89,8 +98,8 @@ ${STATS_HELP}, on stderr
 
 async function threadsFor(bytes: number, items: number, jobs: number | undefined): Promise<Threads> {
   const { availableParallelism } = await import('node:os');
-  const threads = Math.min(items, jobs ?? Math.min(availableParallelism(), Math.floor(bytes / BYTES_PER_THREAD)));
-  return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url) };
+  const threads = Math.min(items, jobs ?? Math.min(availableParallelism(), threadsThatPay(bytes)));
+  return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url), early: import.meta.earlyWorker };
 }
 
 async function compileOne(
@@ -102,10 +111,10 @@ async function compileOne(
 ): Promise<readonly Figures[]> {
   const output = openOutput(destination, io, [path]);
   const input = openSource(path, io);
-  if ('text' in input && (jobs ?? input.text.length / BYTES_PER_THREAD) >= 2) {
-    const { workers, script } = await threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
-    if (workers > 0) {
-      const compiled = await compileInParallel(input.text, options, workers, script);
+  if ('text' in input && (jobs ?? threadsThatPay(input.text.length)) >= 2) {
+    const threads = await threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
+    if (threads.workers > 0) {
+      const compiled = await compileInParallel(input.text, options, threads);
       await writeOutput(destination, compiled.output, io);
       return compiled.functions;
     }

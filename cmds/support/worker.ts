@@ -2,11 +2,13 @@
 import { compileShare, type ModuleJob } from '../../pipelines/parallel.ts';
 import { type BatchJob, compileFiles } from './batch.ts';
 
-export async function work(): Promise<void> {
-  const { parentPort, workerData } = await import('node:worker_threads');
-  const send = (message: unknown): void => parentPort?.postMessage(message);
-  const job: ModuleJob | BatchJob = workerData;
+async function perform(job: ModuleJob | BatchJob, send: (message: unknown) => void): Promise<void> {
   if (job.kind === 'batch') for await (const result of compileFiles(job)) send(result);
   else
     compileShare(job, false).subscribe({ next: (item) => 'record' in item || send(item), error: () => send('failed') });
+}
+
+export async function work(): Promise<void> {
+  const { parentPort } = await import('node:worker_threads');
+  parentPort?.once('message', (job) => perform(job, (message) => parentPort.postMessage(message)));
 }

@@ -15,6 +15,8 @@ export interface ParseOptions extends Instruments {
   readonly file?: string;
   /** For a consumer that works asynchronously: the next record waits for this. */
   ready?(): Promise<unknown>;
+  /** Not in stream order, but still after all that must be inlined. */
+  readonly longestFirst?: boolean;
   /** Asked just before each function is parsed. Those that it declines get no record. */
   wants?(global: Global, index: number, module: Module): boolean;
 }
@@ -42,7 +44,9 @@ export function* parsedRecords(text: string, options: ParseOptions): Generator<S
   const source = new Source(options.file ?? '<input>', text);
   const { module, functions, parseBody, excerptOf } = within(source, () => parseModule(text));
   yield { record: 'module', stage: 'parsed', module, source, excerptOf, options: {} };
-  for (const [index, global] of functions.entries()) {
+  const urgency = (global: Global): number => (isAlwaysInline(global) ? text.length : excerptOf(global).text.length);
+  const order = options.longestFirst ? functions.toSorted((a, b) => urgency(b) - urgency(a)) : functions;
+  for (const [index, global] of order.entries()) {
     const isWanted = options.wants?.(global, index, module) ?? true;
     if (!isWanted && !isAlwaysInline(global)) continue;
     const loop = new PassLoop(global, options);

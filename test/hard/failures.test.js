@@ -56,16 +56,18 @@ t.test('a stage that dies between records, or inside one', async (t) => {
 });
 
 t.test('a worker that dies', async (t) => {
-  const claimsAll = `import { workerData } from 'node:worker_threads';
-    new Uint8Array(workerData.claims ?? 0).fill(1);
-    process.exit(3);`;
+  const claimsAll = `import { parentPort } from 'node:worker_threads';
+    parentPort.once('message', ({ claims = 0 }) => {
+      new Uint8Array(claims).fill(1);
+      process.exit(3);
+    });`;
   const script = pathToFileURL(join(t.testdir({ 'worker.mjs': claimsAll }), 'worker.mjs'));
   t.strictSame(
-    await compileInParallel(PROGRAM, {}, 1, script),
+    await compileInParallel(PROGRAM, {}, { workers: 1, script }),
     await compile(PROGRAM),
     "a module's work is done again",
   );
   const crew = new Crew();
-  await crew.start(script, 1, {});
+  await crew.start({ workers: 1, script }, {});
   await t.rejects(crew.receive(), /ended before its work was done/, 'a batch fails, and does not wait');
 });
