@@ -1,24 +1,63 @@
 // Finds the directives of a check file, and parses their patterns.
 import { byteText, CheckError, Cursor, Document, type Place } from './document.ts';
 import type { FileCheckOptions } from './options.ts';
-import { emptyLinePattern, type Pattern, PatternParser } from './pattern.ts';
+import { EMPTY_LINE, hasBlocks, type Pattern, PatternParser } from './pattern.ts';
 import type { Variables } from './variables.ts';
 
 export const SUFFIXES = ['NEXT', 'SAME', 'EMPTY', 'NOT', 'DAG', 'LABEL'] as const;
 export type Kind = (typeof SUFFIXES)[number] | 'PLAIN';
 
-export interface Directive {
+/** What stands before a pattern. A file has few different ones. */
+interface Heading {
   readonly kind: Kind;
   /** As it is written, without the colon. */
   readonly name: string;
   readonly count: number;
-  /** Undefined on the command line. */
-  readonly line: number | undefined;
-  /** The pattern's. */
-  readonly place: Place;
-  readonly source: string;
-  readonly pattern: Pattern;
+  readonly isLiteral: boolean;
 }
+
+/** A pattern from the command line, which has no line number. */
+class Argument extends Document {}
+
+/** A generated file has one for each line of the input, so it holds little, and a plain pattern is made on demand. */
+export class Directive {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly count: number;
+  private readonly document: Document;
+  private readonly start: number;
+  private readonly end: number;
+
+  constructor(
+    heading: Heading,
+    cursor: Cursor,
+    private readonly parsed: Pattern | PatternParser,
+  ) {
+    ({ kind: this.kind, name: this.name, count: this.count } = heading);
+    ({ document: this.document, offset: this.start, end: this.end } = cursor);
+  }
+
+  get source(): string {
+    return this.document.text.slice(this.start, this.end);
+  }
+
+  get pattern(): Pattern {
+    return this.parsed instanceof PatternParser ? this.parsed.literal(this.source) : this.parsed;
+  }
+
+  /** The pattern's. */
+  get place(): Place {
+    return { document: this.document, offset: this.start };
+  }
+
+  get line(): number | undefined {
+    return lineOf(this.place);
+  }
+}
+
+/** The value of @LINE. */
+const lineOf = ({ document, offset }: Place): number | undefined =>
+  document instanceof Argument ? undefined : document.lineAt(offset);
 
 /** A directive that matches in order, with the NOT and DAG directives before it. Without one, the end of the input. */
 export interface Check {
@@ -46,12 +85,6 @@ export function prefixesOf({ checkPrefixes, commentPrefixes }: FileCheckOptions)
   return { checks, comments };
 }
 
-interface Heading {
-  readonly kind: Kind;
-  readonly count: number;
-  readonly isLiteral: boolean;
-}
-
 /** Reads from the end of a prefix through the colon. Undefined if this is not a directive. */
 function readHeading(cursor: Cursor, prefix: string): Heading | undefined {
   const { rest, offset } = cursor;
@@ -68,7 +101,12 @@ function readHeading(cursor: Cursor, prefix: string): Heading | undefined {
   if (!ending) throw cursor.error('-NOT cannot be joined to another suffix', offset + 1);
   cursor.eat(ending[0]);
   const kind = SUFFIXES.find((suffix) => suffix === ending[1]) ?? 'PLAIN';
-  return { kind, count: Number(ending[2] ?? 1), isLiteral: ending[3] !== undefined };
+  return {
+    kind,
+    name: prefix + ending[0].slice(0, -1),
+    count: Number(ending[2] ?? 1),
+    isLiteral: ending[3] !== undefined,
+  };
 }
 
 export class CheckReader {
@@ -89,10 +127,9 @@ export class CheckReader {
     let before = implicit;
     for (const { prefix, start, heading, cursor } of headingsOf(document, prefixes)) {
       unused.delete(prefix);
-      const { kind } = heading;
-      const name = document.text.slice(start, cursor.offset - 1);
+      const { kind, name } = heading;
       if (!(options.strictWhitespace && options.matchFullLines)) cursor.skipBlanks();
-      const directive = this.directive(name, heading, cursor, document.lineAt(start));
+      const directive = this.directive(heading, cursor);
       if (kind === 'LABEL' && directive.pattern.substitutions.length + directive.pattern.strings.size > 0) {
         throw cursor.error(`${name} can neither define nor use a variable`, start);
       }
@@ -117,21 +154,21 @@ export class CheckReader {
 
   private implicitNot(source: string): Directive {
     const text = `-implicit-check-not='${source}'`;
-    const cursor = new Cursor(new Document('command line', text), text.indexOf("'") + 1, text.length - 1);
-    return this.directive('--implicit-check-not', { kind: 'NOT', count: 1, isLiteral: false }, cursor, undefined);
+    const cursor = new Cursor(new Argument('command line', text), text.indexOf("'") + 1, text.length - 1);
+    return this.directive({ kind: 'NOT', name: '--implicit-check-not', count: 1, isLiteral: false }, cursor);
   }
 
-  private directive(name: string, heading: Heading, cursor: Cursor, line: number | undefined): Directive {
-    const { kind, count, isLiteral } = heading;
+  private directive(heading: Heading, cursor: Cursor): Directive {
+    const { kind, name, isLiteral } = heading;
     const { strictWhitespace, matchFullLines = false } = this.options;
     if (!(strictWhitespace && matchFullLines)) cursor.dropTrailingBlanks();
-    const { place, rest: source } = cursor;
-    if (cursor.isDone !== (kind === 'EMPTY')) throw cursor.error(`${name} ${source ? 'takes no' : 'needs a'} pattern`);
-    let pattern: Pattern;
-    if (kind === 'EMPTY') pattern = emptyLinePattern();
-    else if (isLiteral) pattern = this.patterns.literal(cursor);
-    else pattern = this.patterns.parse(cursor, line, matchFullLines && kind !== 'NOT');
-    return { kind, name, count, line, place, source, pattern };
+    const { isDone, document, offset, end } = cursor;
+    if (isDone !== (kind === 'EMPTY')) throw cursor.error(`${name} ${isDone ? 'needs a' : 'takes no'} pattern`);
+    if (kind === 'EMPTY') return new Directive(heading, cursor, EMPTY_LINE);
+    const wholeLine = matchFullLines && kind !== 'NOT';
+    if (isLiteral || !(wholeLine || hasBlocks(cursor.rest))) return new Directive(heading, cursor, this.patterns);
+    const pattern = this.patterns.parse(new Cursor(document, offset, end), lineOf(cursor.place), wholeLine);
+    return new Directive(heading, cursor, pattern);
   }
 }
 

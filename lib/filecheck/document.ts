@@ -8,6 +8,8 @@ const RETURN = 13;
 const SPACE = 32;
 const CHUNK_BYTES = 1 << 13;
 
+const isBlank = (code: number): boolean => code === SPACE || code === TAB;
+
 export const bytesOf = (text: string | Uint8Array): Uint8Array =>
   typeof text === 'string' ? new TextEncoder().encode(text) : text;
 
@@ -31,28 +33,44 @@ export const readable = (text: string): string =>
 export const lowerCase = (text: string): string =>
   /[\xc0-\xde]/.test(text) ? text.replace(/[A-Z]+/g, (word) => word.toLowerCase()) : text.toLowerCase();
 
-/** Makes each run of spaces and tabs one space. The loop has no branch, which halves its time on large inputs. */
-function collapseBlanks(bytes: Uint8Array): Uint8Array {
-  const isBlank = new Uint8Array(256);
-  const replacement = new Uint8Array(256).map((_, byte) => (byte === TAB ? SPACE : byte));
-  isBlank[TAB] = isBlank[SPACE] = 1;
-  const result = new Uint8Array(bytes.length + 1);
-  const copy = (from: number, to: number, length: number): number => {
-    let wasBlank = from > 0 ? isBlank[bytes[from - 1]] : 0;
-    for (let at = from; at < to; at++) {
-      const byte = bytes[at];
-      const blank = isBlank[byte];
-      result[length] = replacement[byte];
-      length = (length + 1 - (blank & wasBlank)) | 0;
-      wasBlank = blank;
+const EACH_BYTE = 0x01010101;
+const LOW_BITS = 0x7f * EACH_BYTE;
+
+/** Has the top bit of each byte that is zero in `word`. */
+const zeroBytes = (word: number): number => ~(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS);
+
+/** Collapses whole words from `from` up to `to` into `output`, which has `length` bytes. Gives its new length. */
+function collapseWords(input: DataView, from: number, to: number, output: DataView, length: number): number {
+  let blanks = length > 0 && output.getUint8(length - 1) === SPACE ? 1 << 31 : 0;
+  for (let at = from; at < to; at += 4) {
+    let word = input.getInt32(at, true);
+    word ^= Math.imul(zeroBytes(word ^ (TAB * EACH_BYTE)) >>> 7, TAB ^ SPACE);
+    const before = blanks >>> 24;
+    blanks = zeroBytes(word ^ (SPACE * EACH_BYTE));
+    const repeats = blanks & ((blanks << 8) | before);
+    if (repeats === 0) {
+      output.setInt32(length, word, true);
+      length += 4;
+    } else {
+      for (let bit = 0; bit < 32; bit += 8) if (!(repeats & (0x80 << bit))) output.setUint8(length++, word >> bit);
     }
-    return length;
-  };
-  let length = 0;
-  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
-    length = copy(at, Math.min(at + CHUNK_BYTES, bytes.length), length);
   }
-  return result.subarray(0, length);
+  return length;
+}
+
+/** Makes each run of spaces and tabs one space, four bytes at a time. Short calls get it optimised sooner. */
+function collapseBlanks(bytes: Uint8Array): Uint8Array {
+  const input = new DataView(bytes.buffer, bytes.byteOffset);
+  const output = new DataView(new ArrayBuffer(bytes.length + 4));
+  const whole = bytes.length & ~3;
+  let length = 0;
+  for (let at = 0; at < whole; at += CHUNK_BYTES) {
+    length = collapseWords(input, at, Math.min(at + CHUNK_BYTES, whole), output, length);
+  }
+  const last = new Uint8Array(4);
+  last.set(bytes.subarray(whole));
+  const padding = whole + 4 - bytes.length;
+  return new Uint8Array(output.buffer, 0, collapseWords(new DataView(last.buffer), 0, 4, output, length) - padding);
 }
 
 /** Where a loop in the engine's interpreter stops being slower than a regular expression. */
@@ -188,12 +206,12 @@ export class Cursor {
   }
 
   skipBlanks(): this {
-    while (this.sees(' ') || this.sees('\t')) this.offset++;
+    while (!this.isDone && isBlank(this.document.text.charCodeAt(this.offset))) this.offset++;
     return this;
   }
 
   dropTrailingBlanks(): this {
-    while (!this.isDone && ' \t'.includes(this.document.text[this.end - 1])) this.end--;
+    while (!this.isDone && isBlank(this.document.text.charCodeAt(this.end - 1))) this.end--;
     return this;
   }
 

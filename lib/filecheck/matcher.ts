@@ -31,7 +31,7 @@ export class Matcher {
   }
 
   match(directive: Directive, start: number, end: number): Attempt {
-    const { steps, substitutions, refusal } = directive.pattern;
+    const { steps, substitutions, refusal, strings, numbers } = directive.pattern;
     const searched = { start, end };
     const attempt: Attempt = { directive, searched, match: undefined, errors: [], values: [], captures: [] };
     if (refusal) return { ...attempt, errors: [refusal] };
@@ -52,14 +52,15 @@ export class Matcher {
     // The line ending before an empty line is not part of it.
     const skipped = directive.kind === 'EMPTY' ? 1 : 0;
     attempt.match = { start: start + positions[0] + skipped, end: start + positions[steps.length] };
-    this.capture(attempt, positions);
+    if (strings.size + numbers.size > 0) this.capture(attempt, positions);
     return attempt;
   }
 
   private substitute({ directive, errors, values }: Attempt): void {
     const { steps, substitutions } = directive.pattern;
     const line = this.variables.numerics.get('@LINE');
-    if (line && directive.line !== undefined) line.value = BigInt(directive.line);
+    const lineNumber = line && directive.line;
+    if (line && lineNumber) line.value = BigInt(lineNumber);
     for (const substitution of substitutions) {
       const text = this.valueOf(substitution, errors);
       values.push(text);
@@ -84,7 +85,6 @@ export class Matcher {
 
   private capture({ directive, searched, captures, errors }: Attempt, positions: readonly number[]): void {
     const { strings, numbers } = directive.pattern;
-    if (strings.size + numbers.size === 0) return;
     const take = (name: string, first: number, end: number): string => {
       const range = { start: searched.start + positions[first], end: searched.start + positions[end] };
       captures.push({ name, range });

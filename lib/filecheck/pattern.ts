@@ -46,11 +46,15 @@ const newDraft = (): Draft => ({
 });
 
 /** Generated files have a pattern for each line of the input, so those without variables share their empty parts. */
-const BLANK: Pattern = newDraft();
-const patternOf = (...steps: Step[]): Pattern => ({ ...BLANK, steps });
+const { substitutions, strings, numbers }: Pattern = newDraft();
+const patternOf = (steps: Step[]): Pattern => ({ steps, substitutions, strings, numbers, refusal: undefined });
 
-export const emptyLinePattern = (): Pattern =>
-  patternOf({ kind: 'text', text: '\n' }, { kind: 'boundary', boundary: 'lineEnd' });
+export const EMPTY_LINE = patternOf([
+  { kind: 'text', text: '\n' },
+  { kind: 'boundary', boundary: 'lineEnd' },
+]);
+
+export const hasBlocks = (source: string): boolean => /\{\{|\[\[/.test(source);
 
 /** Reads the patterns of one check file, in order. */
 export class PatternParser {
@@ -67,13 +71,12 @@ export class PatternParser {
     private readonly options: FileCheckOptions,
   ) {}
 
-  literal(cursor: Cursor): Pattern {
-    return patternOf(this.textStep(cursor.rest));
+  literal(text: string): Pattern {
+    return patternOf([this.textStep(text)]);
   }
 
   /** `line` is the value of @LINE. */
   parse(cursor: Cursor, line: number | undefined, wholeLine: boolean): Pattern {
-    if (!wholeLine && !/\{\{|\[\[/.test(cursor.rest)) return this.literal(cursor);
     const { place } = cursor;
     const padding = this.options.strictWhitespace ? '' : ' *';
     this.pattern = newDraft();

@@ -4,7 +4,8 @@ import { type Prefixes, SUFFIXES } from './directives.ts';
 import { CheckError, type Document } from './document.ts';
 
 /** A line's first word if it has a capital, its modifiers, and what stands where the colon belongs. */
-const OPENING = /^[^\w\n]*(?=[a-z-]*[A-Z])([A-Za-z][\w-]{0,60})(\{\w*\})?( ?[:;]|)/gm;
+const OPENING = /(?=[a-z-]*[A-Z])([A-Za-z][\w-]{0,60})(\{\w*\})?( ?[:;]|)/.source;
+const LINE_START = /^[^\w\n]*/.source;
 /** A shorter prefix is too like other words and prefixes to guess at. */
 const GUESSABLE = /^[A-Za-z]{5,}$/;
 
@@ -46,7 +47,9 @@ export function findMisspellings(document: Document, { checks, comments }: Prefi
 
   const corrections = new Map<string, string | undefined>();
   const found: CheckError[] = [];
-  for (const match of text.matchAll(OPENING)) {
+  // Most lines open with a directive that is spelled right, and the search itself passes those over.
+  const right = String.raw`(?!(?:${checks.join('|')})(?:-(?:${SUFFIXES.join('|')}))?:)`;
+  for (const match of text.matchAll(new RegExp(LINE_START + right + OPENING, 'gm'))) {
     const { 0: opening, 1: word, 2: modifiers = '', 3: colon } = match;
     const written = word + modifiers + colon;
     if (!corrections.has(written)) corrections.set(written, correctionOf(word, modifiers, colon));

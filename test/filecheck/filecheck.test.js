@@ -1,6 +1,7 @@
 import t from 'tap';
 import { fileCheck } from '../../cmds/support/filecheck.ts';
 import { memoryIo } from '../../cmds/support/io.ts';
+import { canonicalText } from '../../lib/filecheck/document.ts';
 import { filecheck } from '../../lib/filecheck/index.ts';
 
 const MAX = '18446744073709551615';
@@ -51,6 +52,13 @@ t.test('verdicts', async (t) => {
 t.test('blanks are collapsed alike in a large input', async (t) => {
   const input = `${'a \t  b\r\n'.repeat(50_000)}c`;
   t.ok(filecheck('CHECK-COUNT-50000: a b{{$}}\nCHECK-NEXT: c', input).passed);
+  // Every run of five bytes from these, and every length of the last word.
+  const alphabet = [9, 32, 0, 8, 33, 0x89, 0xa0, 0xff, 10];
+  const bytes = Uint8Array.from({ length: 5 * 9 ** 5 }, (_, i) => alphabet[Math.floor(i / 5 / 9 ** (i % 5)) % 9]);
+  for (const length of [300_000, 300_001, 300_002, 300_003]) {
+    const text = Buffer.concat([bytes, Buffer.alloc(length - bytes.length, 'a \t')]);
+    t.ok(canonicalText(text) === text.toString('latin1').replace(/[ \t]+/g, ' '), `${length} bytes`);
+  }
 });
 
 t.test('a failure shows the directive, the variables, the likely line and the input', async (t) => {
