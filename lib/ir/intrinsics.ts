@@ -20,6 +20,7 @@ const OTHER_NAMES: readonly (readonly [Op, ...string[]])[] = [
   [Op.Hint,           'amdgcn.sched.barrier', 'amdgcn.sched.group.barrier', 'amdgcn.iglp.opt'],
   [Op.Identity,       'expect.with.probability', 'annotation', 'ptr.annotation', 'ssa.copy'],
   [Op.Identity,       'launder.invariant.group', 'strip.invariant.group', 'preserve.static.offset'],
+  [Op.ImageSample,    'amdgcn.image.gather4'],
   [Op.WorkItemIdX,    'r600.read.tidig.x'],
   [Op.WorkItemIdY,    'r600.read.tidig.y'],
   [Op.WorkItemIdZ,    'r600.read.tidig.z'],
@@ -42,7 +43,8 @@ function operationsByName(): Map<string, Op> {
 }
 
 const TYPE_SUFFIX = /^\.((nx)?v\d+|a\d+)*([ifp]\d|bf16|ppcf|sl?_)/;
-const IMAGE = /^llvm\.amdgcn\.image\.((load|sample|store|getresinfo)(\.[a-z]+)*?\.([123]d(array)?(msaa)?|cube))(\.|$)/;
+const IMAGE =
+  /^llvm\.amdgcn\.image\.((load|sample|gather4|store|getresinfo)(\.[a-z]+)*?\.([123]d(array)?(msaa)?|cube))(\.|$)/;
 
 /** What a call to the function of this name does, if it is an intrinsic that we know. */
 export function intrinsicOf(name: string): Op | undefined {
@@ -66,3 +68,10 @@ export const imageVariantOf = (name: string): string | undefined => IMAGE.exec(n
 
 export const isImageOperation = (op: Op | undefined): boolean =>
   op !== undefined && op >= Op.ImageLoad && op <= Op.ImageSize;
+
+/** It reaches memory through a descriptor. Its first two operands must be uniform. */
+export const takesResource = (op: Op): boolean =>
+  isImageOperation(op) || op === Op.BufferLoad || op === Op.BufferEffect;
+
+/** It gives one channel of four texels, whatever its dmask. */
+export const isGather = (variant = ''): boolean => variant.startsWith('gather4');

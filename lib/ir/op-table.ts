@@ -304,6 +304,8 @@ const OPS: Record<Op, readonly [name: string, traits: number]> = {
   [Op.IncomingStack]:    ['incoming.stack',                     EFFECT],
   [Op.OutgoingStack]:    ['outgoing.stack',                     READS],
   [Op.Control]:          ['control',                            EFFECT | CONVERGENT],
+  [Op.BufferLoad]:       ['buffer.load',                        READS],
+  [Op.BufferEffect]:     ['buffer.effect',                      EFFECT | DIVERGENT],
 };
 
 /** Indexed by `Op`. An intrinsic goes by its name without the type suffixes. */

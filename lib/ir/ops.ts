@@ -360,4 +360,10 @@ export enum Op {
   OutgoingStack,
   /** The instruction named `detail.text`, which gives no result. `imm` is its 16-bit field, and `args` are uniform. */
   Control,
+  /**
+   * The buffer instruction named `detail.text`, with the cache bits in `imm`. `args` are the resource, the scalar offset,
+   * the data or `undef`, the index if there is one, and the offset. The second is for stores, atomics and volatile loads.
+   */
+  BufferLoad,
+  BufferEffect,
 }

@@ -19,6 +19,8 @@ export enum AddressSpace {
   Constant = 4,
   Private = 5,
   Constant32 = 6,
+  /** A buffer's descriptor, which is no address. */
+  Resource = 8,
 }
 
 /** Types are interned: compare them with `===`. Typed pointers are read as opaque ones. */

@@ -69,6 +69,7 @@ const SIGNATURES: readonly (readonly [string, ...Op[]])[] = [
   ['n:nTT',   Op.CmpXchg],
   ['W:WWWw*', Op.ImageLoad, Op.ImageSample, Op.ImageSize],
   ['v:WWWw*', Op.ImageStore],
+  ['?:WwWww*', Op.BufferLoad, Op.BufferEffect],
   ['?:?*',    Op.Call],
 ];
 

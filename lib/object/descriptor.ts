@@ -1,5 +1,5 @@
 /** The 64-byte HSA kernel descriptor, and the `.amdhsa_` directives that describe it. */
-import { FIXED_SGPRS, namedSgprs } from '../target/occupancy.ts';
+import { alwaysCountsFlatScratch, FIXED_SGPRS, namedSgprs } from '../target/occupancy.ts';
 import { Feature, Generation } from '../target/processors.ts';
 import type { Target } from '../target/target.ts';
 
@@ -135,7 +135,8 @@ export function descriptorFault(name: DescriptorField, value: number, target: Ta
 export function totalSgprs(descriptor: Descriptor, target: Target): number {
   if (target.has(Feature.SgprInitBug)) return FIXED_SGPRS;
   const { reserve_vcc: vcc, reserve_flat_scratch: flatScratch, reserve_xnack_mask: xnack } = descriptor;
-  return descriptor.next_free_sgpr + namedSgprs(target.generation, vcc > 0, flatScratch > 0, xnack > 0);
+  const hasFlatScratch = flatScratch > 0 || alwaysCountsFlatScratch(target);
+  return descriptor.next_free_sgpr + namedSgprs(target.generation, vcc > 0, hasFlatScratch, xnack > 0);
 }
 
 const vgprBlock = (descriptor: Descriptor): number => (descriptor.wavefront_size32 ? 8 : 4);
@@ -181,7 +182,9 @@ export function decodeDescriptor(bytes: Uint8Array, target: Target): Descriptor 
   descriptor.reserve_xnack_mask = Number(xnack);
   descriptor.next_free_vgpr = ((counts & VGPR_BLOCKS_MASK) + 1) * vgprBlock(descriptor);
   descriptor.next_free_sgpr =
-    target.generation >= Gfx10 ? 106 : sgprs - namedSgprs(target.generation, false, false, xnack);
+    target.generation >= Gfx10
+      ? 106
+      : sgprs - namedSgprs(target.generation, false, alwaysCountsFlatScratch(target), xnack);
   return descriptor;
 }
 

@@ -38,13 +38,18 @@ export const vgprGranule = (target: Target): number =>
 /** The registers after the numbered ones that hold vcc, xnack_mask and flat_scratch, each above the one before. */
 export function namedSgprs(generation: Generation, vcc: boolean, flatScratch: boolean, xnack: boolean): number {
   if (generation < Generation.Gfx10) {
-    if (flatScratch && generation > Generation.Gfx6) return generation === Generation.Gfx7 ? 4 : 6;
+    if (flatScratch) return generation < Generation.Gfx8 ? 4 : 6;
     if (xnack && generation >= Generation.Gfx8) return 4;
   }
   return vcc ? 2 : 0;
 }
 
-const reservedSgprs = (target: Target): number => namedSgprs(target.generation, true, true, true);
+/** gfx6 has no flat_scratch, and so no directive to disown it. LLVM's assembler counts it in every HSA kernel there. */
+export const alwaysCountsFlatScratch = ({ generation, os }: Target): boolean =>
+  generation === Generation.Gfx6 && os === 'amdhsa';
+
+const reservedSgprs = (target: Target): number =>
+  namedSgprs(target.generation, true, target.generation > Generation.Gfx6 || alwaysCountsFlatScratch(target), true);
 const sgprSteps = (target: Target) => (target.generation < Generation.Gfx8 ? GFX6_SGPR_STEPS : GFX8_SGPR_STEPS);
 
 /** How many numbered scalar registers a wave can have beside all the named ones. */

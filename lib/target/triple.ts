@@ -23,6 +23,7 @@ export function parseTriple(triple: string, march: string | undefined): Triple {
   // LLVM lets the vendor be left out.
   const [vendor = '', os = ''] = rest.length === 1 && /^(amd.+|mesa3d)$/.test(rest[0]) ? ['', ...rest] : rest;
   if (os === 'amdhsa') return { architecture, os, text: `${architecture}-${vendor || 'unknown'}-amdhsa` };
-  if (UNNAMED.includes(os)) return { architecture, os: 'none', text: `${architecture}--` };
+  if (UNNAMED.includes(os))
+    return { architecture, os: 'none', text: rest.length > 0 ? `${architecture}--` : architecture };
   throw new InputError(`the ABI of '${os}' is not supported: use --mtriple=amdgcn-amd-amdhsa, or amdgcn-- for no OS`);
 }

@@ -57,6 +57,8 @@ const CASES = [
   ['fma.legacy', FLOATS, '%r = call float @llvm.amdgcn.fma.legacy(float %x, float 0x7FF0000000000000, float 2.0)', [0, -1], [2, '-inf']],
   ['rcp.legacy', FLOATS, '%r = call float @llvm.amdgcn.rcp.legacy(float %x)', [0, 4], [0, 0.25]],
   ['cvt.off', ['i32', 'f32'], '%r = call float @llvm.amdgcn.cvt.off.f32.i4(i32 %x)', [8, 7, 17], [-0.5, 0.4375, 0.0625]],
+  ['qsad', ['i64', 'i64'], '%r = call i64 @llvm.amdgcn.qsad.pk.u16.u8(i64 %x, i32 u0x01000000, i64 u0x100000000ffff)',
+    [String(0x0007060504030201n)], [String(0x0016_0011_000d_0008n)]],
   ['exec', INTEGERS, '%r = call i32 @llvm.read_register.i32(metadata !{!"exec_lo"})', [0, 0, 0], [7, 7, 7]],
   ['convergence', INTEGERS, `%token = call token @llvm.experimental.convergence.anchor()
     %r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %x) [ "convergencectrl"(token %token) ]`, [4, 5], [4, 4]],

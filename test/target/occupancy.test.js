@@ -1,7 +1,10 @@
 import t from 'tap';
+import { Module } from '../../lib/ir/module.ts';
 import { completeDescriptor, decodeDescriptor, encodeDescriptor } from '../../lib/object/descriptor.ts';
 import { maxWavesOf, minWavesOf, occupancyOf, sgprBudget, vgprBudget } from '../../lib/target/occupancy.ts';
 import { Generation, PROCESSORS } from '../../lib/target/processors.ts';
+import { resolveTarget } from '../../lib/target/resolve.ts';
+import { targetIdOf } from '../../lib/target/target-id.ts';
 import { Target } from '../../lib/target/target.ts';
 
 const targets = PROCESSORS.filter(({ generation }) => generation >= Generation.Gfx6).map((row) => new Target(row));
@@ -49,4 +52,16 @@ t.test('a decoded descriptor encodes to the same bytes', async (t) => {
     targets.map((target, i) => encodeDescriptor(decodeDescriptor(encoded[i], target), target)),
     encoded,
   );
+});
+
+t.test('an HSA kernel on gfx6 leaves the four scalar registers that an assembler counts', async (t) => {
+  const budgetOn = (mtriple) => sgprBudget(resolveTarget({ mcpu: 'tahiti', mtriple }, new Module()), 1);
+  t.equal(budgetOn('amdgcn-amd-amdhsa'), 100);
+  t.equal(budgetOn('amdgcn--'), 102);
+});
+
+t.test('a target id spells the triple as llc does', async (t) => {
+  const idOf = (mtriple) => targetIdOf(resolveTarget({ mcpu: 'hawaii', mtriple }, new Module()));
+  t.equal(idOf(undefined), 'amdgcn----gfx701');
+  t.equal(idOf('amdgcn--'), 'amdgcn-unknown-unknown--gfx701');
 });

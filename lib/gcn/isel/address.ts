@@ -36,7 +36,7 @@ const address = (format: Format, uses: Operand[], offset: number, modifiers = 0)
   modifiers,
 });
 
-const BUFFER_OFFSETS = 1 << 12;
+export const BUFFER_OFFSETS = 1 << 12;
 const LDS_OFFSETS = 1 << 16;
 
 /** The constant that an outermost addition adds, if it lies in `[least, limit)`; else 0. */

@@ -10,6 +10,7 @@ import { unsupported } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
 import type { MachineFunction } from '../mir/function.ts';
 import { ATOMIC_RULES } from './atomics.ts';
+import { BUFFER_RULES } from './buffers.ts';
 import { CALL_RULES } from './calls.ts';
 import { CONDITION_RULES } from './conditions.ts';
 import { ControlFlow } from './control-flow.ts';
@@ -33,6 +34,7 @@ const RULES: Rules = {
   ...MEMORY_RULES,
   ...ATOMIC_RULES,
   ...IMAGE_RULES,
+  ...BUFFER_RULES,
   ...STACK_RULES,
   ...INPUT_RULES,
   ...CALL_RULES,

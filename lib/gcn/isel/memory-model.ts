@@ -55,12 +55,11 @@ const isAcquiring = (ordering: Ordering): boolean =>
   ordering === Ordering.Acquire || ordering >= Ordering.AcquireRelease;
 
 /** The cache bits of a load or store. */
-export function cachePolicy(s: Selector, access: Value): number {
+export function cachePolicy(s: Selector, access: Value, loads = access.op === Op.Load): number {
   if (memoryOf(access) === Hint.Local) return 0;
   const { generation } = s;
   const isRdna = generation >= Generation.Gfx10;
   const gfx11Dlc = generation >= Generation.Gfx11 ? Dlc : 0;
-  const loads = access.op === Op.Load;
   if (orderingOf(access) >= Ordering.Monotonic) {
     const scope = effectiveScope(access);
     if (!loads || !spansCaches(s, scope)) return 0;

@@ -26,7 +26,8 @@ const IS_NOTABLE = new Uint8Array(OP_NAMES.length)
   .fill(1, Op.StackSave, Op.Trap + 1)
   .fill(1, Op.WorkItemIdX, Op.ImplicitArgPtr + 1)
   .fill(1, Op.ImageLoad, Op.ImageSize + 1)
-  .fill(1, Op.StackSlot, Op.OutgoingStack + 1);
+  .fill(1, Op.StackSlot, Op.OutgoingStack + 1)
+  .fill(1, Op.BufferLoad, Op.BufferEffect + 1);
 
 const countTable = reusableTable(Int32Array);
 const storedTable = reusableTable(Uint8Array);

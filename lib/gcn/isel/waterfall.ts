@@ -1,4 +1,4 @@
-// Some operands must be scalar: image descriptors, a call's target, the size of a stack allocation. Where one is
+// Some operands must be scalar: descriptors, a call's target, the size of a stack allocation. Where one is
 // divergent, the operation is wrapped in a loop, in IR, that serves one of its values on each trip.
 
 import { Level, type Uniformity } from '../../analysis/uniformity.ts';
@@ -7,8 +7,9 @@ import { int32, TRUE, undef } from '../../ir/constants.ts';
 import { terminate } from '../../ir/edges.ts';
 import { Flag, IntPredicate } from '../../ir/flags.ts';
 import type { Func } from '../../ir/function.ts';
+import { takesResource } from '../../ir/intrinsics.ts';
 import { Op } from '../../ir/ops.ts';
-import { I1, I32, I64, integerType, wordCount } from '../../ir/types.ts';
+import { I1, I32, I64, integerType, type Type, wordCount } from '../../ir/types.ts';
 import type { Block, Value } from '../../ir/values.ts';
 import { splitBlock } from '../../legalize/structure/reroute.ts';
 import type { Target } from '../../target/target.ts';
@@ -19,8 +20,7 @@ function scalarOperands({ op, args }: Value): number[] {
   return op === Op.StackAllocate ? [0] : [0, 1];
 }
 
-const hasScalarOperands = (op: Op): boolean =>
-  op === Op.Call || op === Op.StackAllocate || (op >= Op.ImageLoad && op <= Op.ImageSize);
+const hasScalarOperands = (op: Op): boolean => op === Op.Call || op === Op.StackAllocate || takesResource(op);
 
 /** Whether anything changed, in which case the function needs structuring again. */
 export function wrapDivergentOperands(
@@ -58,6 +58,9 @@ function wordsOf(builder: Builder, value: Value): Value[] {
   return count === 1 ? [value] : Array.from({ length: count }, (_, i) => builder.emit(Op.Word, I32, [value], i));
 }
 
+const joined = (builder: Builder, type: Type, words: Value[]): Value =>
+  words.length > 1 ? builder.emit(Op.Join, type, words) : words[0];
+
 function forEachValue(builder: Builder, value: Value, divergent: number[]): Value {
   const { op, type, imm, flags, aux, detail } = value;
   const nothing = Array.from({ length: wordCount(type) }, () => undef(I32));
@@ -68,17 +71,17 @@ function forEachValue(builder: Builder, value: Value, divergent: number[]): Valu
       const own = wordsOf(builder, args[index]);
       const firsts = own.map((word) => builder.emit(Op.ReadFirstLane, I32, [word]));
       for (let i = 0; i < own.length; i += 2) {
-        const pairs = [own, firsts].map((all) => builder.emit(Op.Join, I64, all.slice(i, i + 2)));
+        const pairs = [own, firsts].map((all) => joined(builder, I64, all.slice(i, i + 2)));
         const matches = builder.emit(Op.ICmp, I1, pairs, IntPredicate.Eq);
         served = served ? builder.emit(Op.And, I1, [served, matches]) : matches;
       }
-      args[index] = builder.emit(Op.Join, args[index].type, firsts);
+      args[index] = joined(builder, args[index].type, firsts);
     }
     const run = (): Value[] => wordsOf(builder, builder.emit(op, type, args, imm, flags & ~Flag.Tail, aux, detail));
     const next = builder.when(served ?? TRUE, nothing, run);
     return { next, again: builder.emit(Op.Xor, I1, [served ?? TRUE, TRUE]) };
   });
-  return words.length > 1 ? builder.emit(Op.Join, type, [...words]) : (words[0] ?? undef(type));
+  return words.length > 0 ? joined(builder, type, [...words]) : undef(type);
 }
 
 /** Takes the value of the first lane that has a larger one, until none has. */

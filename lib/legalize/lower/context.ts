@@ -2,7 +2,7 @@ import { constant } from '../../ir/constants.ts';
 import { calleeOf, type Func } from '../../ir/function.ts';
 import type { DataLayout } from '../../ir/layout.ts';
 import { Op } from '../../ir/ops.ts';
-import { F16, F32, F64, I1, I32, I64, integerType, type Type, TypeKind } from '../../ir/types.ts';
+import { AddressSpace, F16, F32, F64, I1, I32, I64, integerType, type Type, TypeKind } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
 import { unsupported } from '../../stream/diagnostic.ts';
 import type { Target } from '../../target/target.ts';
@@ -71,7 +71,14 @@ export class Lowering {
     const { element } = type;
     if (element.kind !== TypeKind.Pointer) return element;
     const bits = this.layout.bitsOf(element);
-    return bits > 64 ? this.refuse(`the type ${element.text}`) : integerType(bits);
+    return bits > 64 && element.space !== AddressSpace.Resource
+      ? this.refuse(`the type ${element.text}`)
+      : integerType(bits);
+  }
+
+  /** Refuses arithmetic on the pointers to buffers, which hold a descriptor. */
+  requireAddress({ element }: Type): void {
+    if (this.layout.bitsOf(element) > 64) this.refuse(`arithmetic on ${element.text}`);
   }
 
   /** The type of an address in global or constant memory. */

@@ -1,6 +1,7 @@
 // Narrows wide loads and image reads of legal IR to the words that are used. Needs dead code gone.
 import { Builder } from '../../ir/builder.ts';
 import { type Func, hasEffect } from '../../ir/function.ts';
+import { isGather, isImageOperation, takesResource } from '../../ir/intrinsics.ts';
 import { Op } from '../../ir/ops.ts';
 import { wordsType } from '../../ir/types.ts';
 import type { Block, Value } from '../../ir/values.ts';
@@ -12,7 +13,7 @@ const MAX_WORDS = 32;
 function isWideRead(value: Value): boolean {
   const { op, type } = value;
   if (type.count > MAX_WORDS || type.bits <= 32) return false;
-  return op === Op.Load ? !hasEffect(value) : op === Op.ImageLoad || op === Op.ImageSample || op === Op.ImageSize;
+  return op === Op.Load ? !hasEffect(value) : isImageOperation(op) && !isGather(value.detail?.text);
 }
 
 export function shrinkLoads(func: Func): void {
@@ -30,7 +31,7 @@ export function shrinkLoads(func: Func): void {
         if (args[0].type.count === 0 || args[0].id < 0) continue;
         usedWords[args[0].id] |= 1 << value.imm;
         words.push(value);
-      } else if (op === Op.Store || op === Op.Call || (op >= Op.ImageLoad && op <= Op.ImageSize)) {
+      } else if (op === Op.Store || op === Op.Call || takesResource(op)) {
         for (let k = 0; k < args.length; k++) if (args[k].id >= 0) usedWords[args[k].id] = -1;
       }
     }

@@ -1,5 +1,6 @@
 // Image intrinsics. Their operands are: [data,] dmask, address..., resource, [sampler, unorm,] texfailctrl, cache policy.
 import { int32, undef } from '../../../ir/constants.ts';
+import { isGather } from '../../../ir/intrinsics.ts';
 import { Op } from '../../../ir/ops.ts';
 import { I32, VOID, wordsType } from '../../../ir/types.ts';
 import { detailOf, type Value } from '../../../ir/values.ts';
@@ -7,8 +8,11 @@ import { padded } from '../arithmetic/words.ts';
 import { type Lowering, NO_PARTS, type Parts } from '../context.ts';
 import { fromWords, splitWords, toWords } from '../values/bits.ts';
 
-/** The other variants serve graphics: most need the neighbours of a pixel. */
-const COMPUTE_VARIANTS = /^((load|store)(\.mip)?|sample\.lz?|getresinfo)\.([123]d(array)?|cube)$/;
+/** The other variants serve graphics. */
+const COMPUTE_VARIANTS =
+  /^((load|store)(\.mip)?|sample(\.d)?|(sample|gather4)\.lz?|getresinfo)\.([123]d(array)?|cube)$/;
+/** In a pixel shader this takes its level from the pixel's neighbours, which needs whole-quad mode. */
+const IMPLICIT_LEVEL = /^sample\.\w+$/;
 const UNNORMALIZED = 256;
 
 const channelsOf = (dmask: number): number[] => [1, 2, 4, 8].filter((channel) => dmask & channel);
@@ -24,7 +28,10 @@ export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly
   const dataType = isStore ? operands[0].type : call.type;
   const isPlain =
     dataType.element.bits === 32 && rest.every(({ type }) => type.bits === 32) && failureControl.imm === 0;
-  if (!COMPUTE_VARIANTS.test(text) || !isPlain) cx.refuseIntrinsic(call);
+  const needsQuads = IMPLICIT_LEVEL.test(text) && cx.func.global.attributes.convention === 'amdgpu_ps';
+  const gathers = isGather(text);
+  const isOddGather = gathers && (dataType.count !== 4 || channelsOf(mask.imm).length !== 1);
+  if (!COMPUTE_VARIANTS.test(text) || !isPlain || needsQuads || isOddGather) cx.refuseIntrinsic(call);
 
   const joined = (source: Value): Value => b.joinWords(toWords(cx, cx.parts(source), source.type));
   const count = dataType.count || 1;
@@ -33,7 +40,7 @@ export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly
   const data = isStore && padded(toWords(cx, cx.parts(operands[0]), dataType), channels.length, int32(0));
   const result = b.append(
     op,
-    isStore ? VOID : wordsType(channels.length),
+    isStore ? VOID : wordsType(gathers ? count : channels.length),
     [
       joined(resource),
       sampler ? joined(sampler) : undef(I32),

@@ -134,6 +134,7 @@ export function lowerIntrinsic(cx: Lowering, op: Op, call: Value): Parts {
   if (op === Op.MemTime && cx.target.generation >= Generation.Gfx11) return [readCycleRegister(cx)];
   if (!hasIntrinsic(op, call, cx.target)) return lowerAbsentIntrinsic(cx, call);
   const operands = call.args.slice(0, -1);
+  if (op === Op.PtrMask) cx.requireAddress(call.type);
   if (op < Op.ReduceAdd || op === Op.PtrMask) return lowerElementwise(cx, op, call, operands);
   if (op <= Op.ReduceFMaximum) return lowerReduction(cx, op, call, operands);
   if (op <= Op.ObjectSize) return lowerMiscellany(cx, op, call, operands);

@@ -190,6 +190,7 @@ function addressOfLane(cx: Lowering, { args, flags, detail }: Value, lane: numbe
 }
 
 export function lowerGetElementPtr(cx: Lowering, source: Value): Parts {
+  cx.requireAddress(source.type);
   const addresses = [addressOfLane(cx, source, 0)];
   for (let lane = 1; lane < source.type.count; lane++) addresses.push(addressOfLane(cx, source, lane));
   return addresses;

@@ -4,7 +4,7 @@ import { Flag } from '../../../ir/flags.ts';
 import { alignUp } from '../../../ir/layout.ts';
 import { textAttribute } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
-import { AddressSpace, I32, I64 } from '../../../ir/types.ts';
+import { AddressSpace, I32, I64, pointerType } from '../../../ir/types.ts';
 import type { Value } from '../../../ir/values.ts';
 import { Generation } from '../../../target/processors.ts';
 import { resize } from '../arithmetic/integers.ts';
@@ -105,7 +105,9 @@ export function castAddress(cx: Lowering, address: Value, from: AddressSpace, to
     return b.known.zeros(address) !== 0 ? flat : b.select(b.ne(address, nullAddressOf(from)), flat, 0);
   }
   if (from === Flat && isSegment(to)) return b.select(b.ne(address, 0), b.low(address), nullAddressOf(to));
-  if (nullAddressOf(from) !== 0 || nullAddressOf(to) !== 0) cx.refuse(`a cast from address space ${from} to ${to}`);
+  const isPlain = (space: AddressSpace): boolean =>
+    nullAddressOf(space) === 0 && cx.layout.bitsOf(pointerType(space)) <= 64;
+  if (!isPlain(from) || !isPlain(to)) cx.refuse(`a cast from address space ${from} to ${to}`);
   if (cx.target.isR600) return address;
   if (to === Constant32) return b.low(address);
   return address.type === I64 ? address : widenConstant32(cx, address);

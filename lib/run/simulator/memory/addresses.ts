@@ -7,7 +7,14 @@ import { Fault } from '../../launch/errors.ts';
 import { PRIVATE_APERTURE, SHARED_APERTURE } from '../../launch/memory.ts';
 import { notSimulated, type Step } from '../step.ts';
 import type { Wave } from '../wave.ts';
-import { fromScratchStart, locateGlobal, locateLds, locateScratch, requireFlatScratch } from './spaces.ts';
+import {
+  fromScratchStart,
+  locateGlobal,
+  locateLds,
+  locateNowhere,
+  locateScratch,
+  requireFlatScratch,
+} from './spaces.ts';
 
 /** Sets `PLACE`. `part` is 1 for the second address of a paired DS access. */
 export type Locator = (wave: Wave, lane: number, part: number) => void;
@@ -63,6 +70,15 @@ const ADD_TID = 1 << 23;
 const strideOf = (word1: number): number => (word1 >> 16) & 0x3fff;
 const indexStrideOf = (word3: number): number => 8 << ((word3 >> 21) & 3);
 
+const rangeRuleOf = (word3: number): number => (word3 >> 28) & 3;
+
+/** How far from `offset` the resource reaches. `rule` is gfx10's OOB_SELECT. */
+function bytesInRange(rule: number, records: number, stride: number, index: number, offset: number): number {
+  if (rule === 3) return records - offset;
+  if (rule === 2 ? records === 0 : index >= records) return 0;
+  return rule === 0 ? stride - offset : Infinity;
+}
+
 export const scratchResourceWord3 = (waveSize: number): number => ADD_TID | ((waveSize === 64 ? 3 : 2) << 21);
 
 /** Lanes are interleaved by words, so a wave's offset counts `wave.size` bytes for each byte of a lane. */
@@ -103,11 +119,12 @@ function bufferLocator(step: Step): Locator {
       return locateGlobal(wave, low + laneLow, high + laneWord(wave, address, lane, 1), size, writing);
     }
     const index = indexed ? laneWord(wave, address, lane) >>> 0 : 0;
-    const records = wave.read(resource, 2) >>> 0;
-    if (indexed && strideOf(word1) ? index >= records : (offset >>> 0) + immediate + size > records) {
-      throw new Fault(`buffer access out of bounds: the resource has ${records} records`);
-    }
-    locateGlobal(wave, low + index * strideOf(word1), high, size, writing);
+    const stride = strideOf(word1);
+    const rule = step.target.generation >= Generation.Gfx10 ? rangeRuleOf(word3) : indexed && stride ? 1 : 3;
+    const inRange = bytesInRange(rule, wave.read(resource, 2) >>> 0, stride, index, (offset >>> 0) + immediate);
+    if (inRange >= size) return locateGlobal(wave, low + index * stride, high, size, writing);
+    if (inRange > 0) throw notSimulated('a buffer access that is partly out of range');
+    locateNowhere();
   };
 }
 

@@ -36,6 +36,11 @@ export function locateGlobal(wave: Wave, low: number, high: number, size: number
   settle(allocation.view, allocation.offsetOf(low | 0), false);
 }
 
+const MAX_ACCESS_BYTES = 16;
+
+/** Out of a buffer resource's range, a load gives zeros and a store is dropped. */
+export const locateNowhere = (): void => settle(new DataView(new ArrayBuffer(MAX_ACCESS_BYTES)), 0, true);
+
 export function locateLds(wave: Wave, address: number, size: number, writing: boolean): void {
   const { lds, dispatch } = wave.group;
   const offset = address >>> 0;

@@ -10,6 +10,7 @@ import { convertFloat } from '../../arithmetic/conversions.ts';
 import { lowerElementwise } from '../../arithmetic/elementwise.ts';
 import { isNative, NO_PARTS } from '../../context.ts';
 import { partOfWord, wordOfPart } from '../../values/bits.ts';
+import { bitsAt, fromWords, packFields, toWords } from '../../values/bits.ts';
 import { lowerAbsentIntrinsic } from '../availability.ts';
 import { type Derivation, type Row, stringIn } from './row.ts';
 
@@ -113,6 +114,18 @@ function mixedDot(signed: Op, unsigned: Op, signBits: number): Derivation {
   };
 }
 
+/** Compares a word with each of the four that start at the first bytes of an i64. The sums have `width` bits each. */
+function quadSad(op: Op, width: number): Derivation {
+  return (cx, [bytes, reference, addends], { type }) => {
+    const { b } = cx;
+    const [source, starts] = [bytes, addends].map((operand) => toWords(cx, cx.parts(operand), operand.type));
+    const sums = [0, 1, 2, 3].map((i) =>
+      b.ternary(op, bitsAt(b, source, 8 * i, 32), cx.get(reference), bitsAt(b, starts, width * i, width)),
+    );
+    return fromWords(cx, width === 16 ? packFields(b, sums, width) : sums, type);
+  };
+}
+
 const MIXED_DOT = 'i32 i1! i32 i1! i32 i32 i1!';
 
 // prettier-ignore
@@ -129,6 +142,9 @@ export const arithmeticRows = (): Row[] => [
   ['amdgcn.rsq.legacy',       'float float',              limited(Op.Rsq, 0)],
   ['amdgcn.log.clamp',        'float float',              limited(Op.NativeLog2, LARGEST_FLOAT)],
   ['amdgcn.cvt.off.f32.i4',   'float i32',                sixteenths],
+  ['amdgcn.qsad.pk.u16.u8',   'i64 i64 i32 i64',          quadSad(Op.SadU8, 16)],
+  ['amdgcn.mqsad.pk.u16.u8',  'i64 i64 i32 i64',          quadSad(Op.MsadU8, 16)],
+  ['amdgcn.mqsad.u32.u8',     '<4xi32> i64 i32 <4xi32>',  quadSad(Op.MsadU8, 32)],
   ['amdgcn.sudot4',           MIXED_DOT,                  mixedDot(Op.SDot4, Op.UDot4, 0x80808080 | 0)],
   ['amdgcn.sudot8',           MIXED_DOT,                  mixedDot(Op.SDot8, Op.UDot8, 0x88888888 | 0)],
   ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FRem].map((op) => constrained(op, 'F F F')),

@@ -9,6 +9,7 @@ import { errorAt } from '../../../../stream/diagnostic.ts';
 import type { Lowering, Parts } from '../../context.ts';
 import { lowerAbsentIntrinsic } from '../availability.ts';
 import { arithmeticRows } from './arithmetic.ts';
+import { bufferRows } from './buffers.ts';
 import { memoryRows } from './memory.ts';
 import type { Row } from './row.ts';
 import { vectorRows } from './vectors.ts';
@@ -18,7 +19,9 @@ let rows: ReadonlyMap<string, Row> | undefined;
 
 export function lowerDerivedIntrinsic(cx: Lowering, call: Value, { name }: Global): Parts {
   rows ??= new Map(
-    [arithmeticRows(), memoryRows(), vectorRows(), waveRows()].flat().map((row) => [`llvm.${row[0]}`, row]),
+    [arithmeticRows(), bufferRows(), memoryRows(), vectorRows(), waveRows()]
+      .flat()
+      .map((row) => [`llvm.${row[0]}`, row]),
   );
   const row = findByName(rows, name);
   const type = call.detail?.type;
