@@ -3,7 +3,7 @@ import { parseLaunch } from '../../lib/run/launch/launch.ts';
 import { compile } from '../../pipelines/compile.ts';
 import { referenceOf, sourceOf } from '../../pipelines/run-ir.ts';
 import { launchOf, modulesOf, PROGRAMS } from '../support/call-programs.js';
-import { engineAt, runIr, verdictOf } from '../support/run.js';
+import { engineAt, GENERATIONS, runIr, verdictOf } from '../support/run.js';
 
 const { whole } = modulesOf(PROGRAMS);
 
@@ -79,4 +79,33 @@ t.test('a shader that calls has no dispatch to set flat scratch up from', async 
   const { output } = await compile(ir, { mcpu: 'gfx900', mtriple: 'amdgcn-amd-amdhsa', verify: true });
   t.match(output, /s_swappc_b64/);
   t.notMatch(output, /flat_scratch_lo/);
+});
+
+t.test('variable arguments lie at multiples of four bytes', async (t) => {
+  const ir = `
+    define i32 @pick(i32 %offset, ...) {
+      %list = alloca ptr, addrspace(5)
+      %twin = alloca ptr, addrspace(5)
+      call void @llvm.va_start.p5(ptr addrspace(5) %list)
+      call void @llvm.va_copy.p5(ptr addrspace(5) %twin, ptr addrspace(5) %list)
+      %start = load ptr, ptr addrspace(5) %twin
+      %at = getelementptr i8, ptr %start, i32 %offset
+      %byte = load i8, ptr %at
+      call void @llvm.va_end.p5(ptr addrspace(5) %list)
+      %r = zext i8 %byte to i32
+      ret i32 %r
+    }
+    define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %offset = shl i32 %id, 2
+      %five = alloca [5 x i8], addrspace(5)
+      store [5 x i8] c"\\04___\\05", ptr addrspace(5) %five
+      %r = tail call i32 (i32, ...) @pick(i32 %offset, i8 1, i64 u0x300000002, ptr addrspace(5) byval([5 x i8]) %five, i32 %id)
+      %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+      store i32 %r, ptr addrspace(1) %to
+      ret void
+    }`;
+  const launch = { kernel: 'k', grid: [6], workgroup: [6], args: [{ type: 'i32', length: 6 }] };
+  for (const mcpu of GENERATIONS.slice(1))
+    t.same((await runIr(ir, launch, { mcpu, mtriple: 'amdgcn-amd-amdhsa' }))[0], [1, 2, 3, 4, 5, 5], mcpu);
 });

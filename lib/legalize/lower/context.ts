@@ -24,6 +24,8 @@ export class Lowering {
   readonly layout: DataLayout;
   /** Where to store a result that is too large for registers. */
   resultAddress: Value | undefined = undefined;
+  /** The flat address of the function's variable arguments. */
+  variableArguments: Value | undefined = undefined;
   /** The words of a tail call's result, for the `ret` that follows it. */
   tailResult: Parts | undefined = undefined;
   /** By source id. Most values have one part, and need no array. */

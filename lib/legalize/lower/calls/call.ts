@@ -13,6 +13,7 @@ import { Place, placeOf, stackSlot } from '../memory/spaces.ts';
 import { copyBytes } from '../memory/transfers.ts';
 import { splitWords } from '../values/bits.ts';
 import { lowerInlineAsm } from './inline-asm.ts';
+import { packVariableArguments } from './variadic.ts';
 import { copyOf, fromPassedWords, isCallable, returnsInMemory, toPassedWords, wordCountOf } from './words.ts';
 
 /** An attribute counts whether the call or the callee's declaration has it. */
@@ -30,7 +31,10 @@ function checkCallee(cx: Lowering, call: Value): void {
   if (cx.target.isR600) cx.refuse(describeUninlined(callee));
   if (callee && isEntryPoint(callee)) cx.refuse(`a call to the entry point @${callee.name}`);
   if (!isCallable(convention)) cx.refuse(`a call with the convention ${convention}`);
-  if (call.detail?.type?.variadic) cx.refuse('a call with variable arguments');
+  if (!call.detail?.type?.variadic) return;
+  // llc turns this into a protocol with the OpenCL runtime. clang has done so already in the IR that it writes.
+  if (callee?.name === 'printf' && !callee.defined) cx.refuse("OpenCL's printf");
+  if (call.flags & Flag.MustTail) cx.refuse('a musttail call with variable arguments');
 }
 
 /** A call's arguments: those in registers are collected, and the rest are stored at once. */
@@ -108,10 +112,16 @@ export function lowerCall(cx: Lowering, call: Value): Parts {
   const passed = new Arguments(cx);
   const slot = returnsInMemory(cx, type) ? stackSlot(cx, layout.sizeOf(type), layout.alignmentOf(type)) : undefined;
   if (slot) passed.addWord(slot, false);
-  for (let i = 0; i < args.length - 1; i++) passed.add(args[i], merged(own?.parameters[i], declared?.parameters[i]));
+  const signature = call.detail?.type;
+  const fixed = signature?.variadic ? signature.fields.length : args.length - 1;
+  for (let i = 0; i < fixed; i++) passed.add(args[i], merged(own?.parameters[i], declared?.parameters[i]));
+  if (signature?.variadic) {
+    const list = packVariableArguments(cx, args.slice(fixed, -1), own?.parameters.slice(fixed) ?? []);
+    for (const word of [b.low(list), b.high(list)]) passed.addWord(word, false);
+  }
 
   const callee = cx.get(calleeOf(call));
-  const mayBeTail = (call.flags & (Flag.Tail | Flag.MustTail)) !== 0 && !slot;
+  const mayBeTail = (call.flags & (Flag.Tail | Flag.MustTail)) !== 0 && !slot && !signature?.variadic;
   const isTail = mayBeTail && isReturnedAsIs(cx, call, resultAttributes) && canReuseFrame(cx, callee, passed);
   if (call.flags & Flag.MustTail && !isTail && mayRecurse(cx, call))
     cx.refuse('a musttail call that may recurse and cannot take over its frame');

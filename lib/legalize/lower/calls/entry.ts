@@ -121,6 +121,7 @@ function receiveArguments(cx: Lowering, parameters: readonly Value[]): void {
     if (copy) cx.set(parameter, castAddress(cx, onStack(copy.size, copy.alignment), Private, parameter.type.space));
     else cx.setParts(parameter, fromPassedWords(cx, nextWord, parameter.type, own));
   });
+  if (type.variadic) cx.variableArguments = cx.b.join(receive(false), receive(false));
 }
 
 function checkLdsSize({ func, target }: Lowering): void {
@@ -138,8 +139,8 @@ export function lowerParameters(cx: Lowering, sources: readonly Block[]): void {
   const { convention } = global.attributes;
   cx.b.at = global.at;
   func.parameters = [];
-  if (global.type.variadic) cx.refuse('a function with variable arguments');
   if (isCallable(convention) && !cx.target.isR600) return receiveArguments(cx, parameters);
+  if (global.type.variadic) cx.refuse('an entry point with variable arguments');
   // R600 has no calls. As in llc, an exported function is compiled like a kernel, and its result is dropped.
   const startsAsKernel = isKernel(global) || isCallable(convention);
   if (!startsAsKernel && !COMPUTING_SHADERS.includes(convention)) cx.refuse(`the calling convention ${convention}`);

@@ -6,6 +6,7 @@ import { Op } from '../../../../ir/ops.ts';
 import type { Value } from '../../../../ir/values.ts';
 import { immediatesIn } from '../../../../ir/verify/signatures.ts';
 import { errorAt } from '../../../../stream/diagnostic.ts';
+import { variadicRows } from '../../calls/variadic.ts';
 import type { Lowering, Parts } from '../../context.ts';
 import { lowerAbsentIntrinsic } from '../availability.ts';
 import { arithmeticRows } from './arithmetic.ts';
@@ -19,7 +20,7 @@ let rows: ReadonlyMap<string, Row> | undefined;
 
 export function lowerDerivedIntrinsic(cx: Lowering, call: Value, { name }: Global): Parts {
   rows ??= new Map(
-    [arithmeticRows(), bufferRows(), memoryRows(), vectorRows(), waveRows()]
+    [arithmeticRows(), bufferRows(), memoryRows(), variadicRows(), vectorRows(), waveRows()]
       .flat()
       .map((row) => [`llvm.${row[0]}`, row]),
   );
