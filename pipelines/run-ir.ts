@@ -8,6 +8,7 @@ import { targetChoices } from '../lib/run/interpreter/choices.ts';
 import { signatureOf } from '../lib/run/interpreter/entry.ts';
 import { Interpreter, type Source } from '../lib/run/interpreter/index.ts';
 import type { Engine } from '../lib/run/launch/answer.ts';
+import type { Declarations } from '../lib/run/launch/signature.ts';
 import { simulatorFor } from '../lib/run/simulators.ts';
 import { resolveTarget, targetFor, type TargetOptions } from '../lib/target/resolve.ts';
 import type { Target } from '../lib/target/target.ts';
@@ -34,12 +35,15 @@ export const interpreterOf = (source: Source): Interpreter => new Interpreter(so
 /** The interpreter whose results machine code must have, bit for bit. */
 export const referenceOf = (source: Source): Interpreter => new Interpreter(source, { choices: targetChoices });
 
+export const declarationsOf =
+  ({ module, targetOf }: ParsedSource): Declarations =>
+  (name) => {
+    const kernel = module.globals.get(name);
+    return kernel && { slots: signatureOf(kernel, module, targetOf(kernel)).slots, target: targetOf(kernel) };
+  };
+
 /** An object with no OS records neither its wave size nor its kernels' arguments, so `source` gives them. */
 export async function simulatorOf(text: string, options: CompileOptions, source: ParsedSource): Promise<Engine> {
-  const { module, target, targetOf } = source;
   const { output } = await compile(text, { ...options, filetype: 'hsaco' });
-  return simulatorFor(readElf(output), target, (name) => {
-    const kernel = module.globals.get(name);
-    return kernel && signatureOf(kernel, module, targetOf(kernel)).slots;
-  });
+  return simulatorFor(readElf(output), source.target, declarationsOf(source));
 }

@@ -4,9 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { isKernel } from '../../lib/ir/module.ts';
 import { readElf } from '../../lib/object/elf-reader.ts';
-import { signatureOf } from '../../lib/run/interpreter/entry.ts';
 import { simulatorFor } from '../../lib/run/simulators.ts';
-import { referenceOf, sourceOf } from '../../pipelines/run-ir.ts';
+import { declarationsOf, referenceOf, sourceOf } from '../../pipelines/run-ir.ts';
 import { corpusFlags } from '../support/corpus.js';
 import { findLaunches } from '../support/made-launch.js';
 import { r600Cases } from '../support/r600-cases.js';
@@ -33,11 +32,7 @@ function skip(reason, count = 1) {
 function llcEngine(path, mcpu, source) {
   const { stdout, status } = spawnSync('llc-16', ['-march=r600', `-mcpu=${mcpu}`, '-filetype=obj', path, '-o', '-']);
   if (status !== 0) return undefined;
-  const slotsOf = (name) => {
-    const kernel = source.module.globals.get(name);
-    return signatureOf(kernel, source.module, source.targetOf(kernel)).slots;
-  };
-  return simulatorFor(readElf(stdout), undefined, slotsOf);
+  return simulatorFor(readElf(stdout), undefined, declarationsOf(source));
 }
 
 async function differenceOf(reference, engine, launches) {

@@ -113,3 +113,14 @@ for (const [title, ir] of Object.entries(PROGRAMS)) {
     }
   });
 }
+
+t.test('a tied operand that lives on is copied, even when every register is taken', async (t) => {
+  const each = (line) => Array.from({ length: 30 }, (_, i) => line(i)).join('\n');
+  const ir = kernel(`${each((i) => `%v${i} = load volatile i32, ptr addrspace(1) %out`)}
+    %source = load volatile i32, ptr addrspace(1) %out
+    %r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %id, i32 %source, i32 141, i32 15, i32 15, i1 false)
+    store volatile i32 %id, ptr addrspace(1) %out
+    ${each((i) => `store volatile i32 %v${i}, ptr addrspace(1) %out`)}
+    store volatile i32 %r, ptr addrspace(1) %out`).replace('%n) {', '%n) "amdgpu-num-vgpr"="24" {');
+  t.equal(await compareIr(ir, LAUNCH, { mcpu: 'gfx900' }), '');
+});

@@ -27,8 +27,11 @@ export const FEATURES = {
   division: 0.5, intrinsics: 0.6, estimates: 0.3,
   branches: 0.8, loops:   0.6, jumps:   0.5,  tangles: 0.25,
   memory:   0.6, flat:    0.5, allocas: 0.4,  atomics: 0.3,  barriers:  0.15, lanes:      0.2,
-  calls:    0.3, pressure: 0.25, flush:   0.1,  assembly: 0.1,
+  calls:    0.3, pressure: 0.25, flush:   0.1,  assembly: 0.1, shader: 0.1,
 };
+
+/** These need a workgroup, or what only the runtime of a kernel sets up. */
+const NOT_IN_SHADERS = ['memory', 'atomics', 'flat', 'barriers', 'calls'];
 
 const LOCAL_POINTER = pointerType(3);
 const PRIVATE_POINTER = pointerType(5);
@@ -48,15 +51,16 @@ class ModuleWriter {
     if (this.generation < Generation.Gfx7) features.delete('flat');
     this.isR600 = this.generation < Generation.Gfx6;
     this.widestFloat = this.isR600 ? F32 : F64;
-    if (this.isR600) features.delete('lanes');
+    if (this.isR600) for (const name of ['lanes', 'shader']) features.delete(name);
+    if (features.has('shader')) for (const name of NOT_IN_SHADERS) features.delete(name);
     // Each inlined call has allocas of its own, and all must fit in registers.
     if (this.isR600 && features.has('calls')) features.delete('allocas');
     if (!features.has('floats')) for (const name of ['estimates', 'flush']) features.delete(name);
     if (features.has('lanes')) for (const name of ['jumps', 'tangles']) features.delete(name);
     if (features.has('barriers')) features.delete('jumps');
     this.workgroup = random.pick([1, 1, 5, 12, 20, 32, 33, 40, 64, 70]);
-    this.groups = this.workgroup < 33 ? random.between(1, 2) : 1;
-    this.hasDynamicLds = !this.isR600 && random.chance(0.25);
+    this.groups = this.workgroup < 33 && !features.has('shader') ? random.between(1, 2) : 1;
+    this.hasDynamicLds = !this.isR600 && !features.has('shader') && random.chance(0.25);
     this.hasState = !this.isR600 && random.chance(0.25);
     const when = (feature, weight, types) => (features.has(feature) ? types.map((type) => [weight, type]) : []);
     this.elements = [
@@ -300,6 +304,51 @@ function writeKernel(module, scalars) {
   });
 }
 
+const SHADER_RESULT = structType([I32, F32]);
+
+/** The even-numbered arguments come in scalar registers. It returns one word of each bank. */
+function writeShader(module, scalars) {
+  const w = new FunctionWriter(module);
+  const inreg = (value) => ({ ...value, attribute: 'inreg ' });
+  const [out, input] = ['out', 'in'].map((name) => inreg(parameter(GLOBAL_POINTER, name, true)));
+  const [stride, salt] = ['stride', 'salt'].map((name) => inreg(parameter(I32, name, true)));
+  const item = parameter(I32, 'item');
+  const extras = scalars.map((value, index) => (index % 2 ? { ...value, uniform: false } : inreg(value)));
+  Object.assign(w, { in: input, out: w.offset(out, w.binary('mul', item, stride)), uniformSeeds: [salt] });
+  w.seeds = [w.binary('mul', item, int32(20))];
+  w.pool.push(salt, item, ...extras);
+  const held = holdValues(w, 1);
+  const context = contextOf(w, () => {
+    const first = w.temporary(SHADER_RESULT, `insertvalue ${SHADER_RESULT.text} poison, ${typed(salt)}, 0`);
+    const float = w.cast('sitofp', w.value(I32), F32);
+    w.block.exit = `ret ${typed(w.temporary(SHADER_RESULT, `insertvalue ${typed(first)}, ${typed(float)}, 1`, [float]))}`;
+  });
+  statements(w, context, module.random.between(5, 60));
+  for (const value of held) w.output(value);
+  context.leave();
+  w.outputUnused();
+  const convention = module.random.pick(['amdgpu_cs', 'amdgpu_ps', 'amdgpu_vs']);
+  const parameters = parameterList([out, input, stride, salt, item, ...extras]);
+  const attributes = `"InitialPSInputAddr"="65535" ${w.has('pressure') ? pressureAttributes(module) : ''}`;
+  module.functions.push({
+    header: `define ${convention} ${SHADER_RESULT.text} @main(${parameters}) ${attributes} ${floatMode(module)}`.trim(),
+    blocks: w.blocks,
+  });
+}
+
+function shaderLaunchOf({ args, ...launch }) {
+  const [out, input, , stride, salt, ...extras] = args;
+  const inreg = (argument) => ({ ...argument, inreg: true });
+  const item = { type: 'u32', values: [...Array(launch.grid[0]).keys()] };
+  const rest = extras.map((argument, index) => (index % 2 ? argument : inreg(argument)));
+  return {
+    ...launch,
+    shader: true,
+    results: ['i32', 'f32'],
+    args: [...[out, input, stride, salt].map(inreg), item, ...rest],
+  };
+}
+
 function randomBytes(random, element, count) {
   const size = element.bits / 8;
   const bytes = new Uint8Array(size * count);
@@ -333,15 +382,17 @@ function launchOf({ random, workgroup, groups, outputBytes, hasDynamicLds }, sca
 export function generate(seed, options) {
   const module = new ModuleWriter(seed, options);
   const { random, features, generation, workgroup } = module;
-  const passable = ({ element, count }) => [8, 16, 32, 64].includes(element.bits) && count !== 5;
+  const isShader = features.has('shader');
+  const widths = isShader ? [32, 64] : [8, 16, 32, 64];
+  const passable = ({ element, count }) => widths.includes(element.bits) && count !== 5;
   const types = random.list(random.below(6), () => module.anyType()).filter(passable);
   const scalars = types.map((type, index) => parameter(type, `a${index}`, true));
   if (features.has('calls')) addCallees(module);
-  writeKernel(module, scalars);
+  (isShader ? writeShader : writeKernel)(module, scalars);
   const needsHsa = features.has('flat') || features.has('calls');
   const table = random.list(TABLE_WORDS, () => `i32 ${random.word() | 0}`).join(', ');
   const globals = [
-    `target triple = "${generation >= Generation.Gfx7 && (needsHsa || random.chance(0.7)) ? 'amdgcn-amd-amdhsa' : module.isR600 ? 'r600--' : 'amdgcn--'}"`,
+    `target triple = "${generation >= Generation.Gfx7 && !isShader && (needsHsa || random.chance(0.7)) ? 'amdgcn-amd-amdhsa' : module.isR600 ? 'r600--' : 'amdgcn--'}"`,
     `@table = internal addrspace(4) constant [${TABLE_WORDS} x i32] [${table}]`,
     `@lds = internal addrspace(3) global [${workgroup * AREA_BYTES} x i8] undef, align 16`,
     `@exchange = internal addrspace(3) global [${workgroup} x i32] undef`,
@@ -353,5 +404,11 @@ export function generate(seed, options) {
       : []),
     ...module.declarations,
   ];
-  return { globals, functions: module.functions, launch: launchOf(module, scalars), features: [...features] };
+  const launch = launchOf(module, scalars);
+  return {
+    globals,
+    functions: module.functions,
+    launch: isShader ? shaderLaunchOf(launch) : launch,
+    features: [...features],
+  };
 }

@@ -54,7 +54,7 @@ async function save(seed, program, options) {
   const signature = signatureOf(await check(program, options, stage));
   const small = await shrink(
     program,
-    async (candidate) => signatureOf(await check(candidate, options, stage)) === signature,
+    async (candidate) => signatureOf(await check(candidate, options, stage, true)) === signature,
   );
   const { kind, text, error } = await check(small, options, stage);
   const path = join(flags.out, `seed-${seed}`);

@@ -1,7 +1,7 @@
 // Accesses through buffer resources, and the image samples that a launch cannot describe.
 import t from 'tap';
 import { compile } from '../../pipelines/compile.ts';
-import { runIr } from '../support/run.js';
+import { interpret, runIr } from '../support/run.js';
 
 const CPUS = ['tahiti', 'tonga', 'gfx900', 'gfx1030', 'gfx1100'];
 const G = 'ptr addrspace(1)';
@@ -141,4 +141,20 @@ t.test('a resource is no address', async (t) => {
     const ir = `define ${R} @f(${R} %a, ptr %b) { %r = ${operation}\nret ${R} %r }`;
     await t.rejects(compile(ir, { mcpu: 'gfx900' }), /is not supported on gfx900/, operation);
   }
+});
+
+t.test('an image is read and written as halves', async (t) => {
+  const ir = `define amdgpu_kernel void @k(ptr addrspace(4) %image) {
+    %x = call i32 @llvm.amdgcn.workitem.id.x()
+    %words = load <8 x i32>, ptr addrspace(4) %image
+    %old = call <2 x half> @llvm.amdgcn.image.load.2d.v2f16.i32(i32 3, i32 %x, i32 0, <8 x i32> %words, i32 0, i32 0)
+    %new = fmul <2 x half> %old, <half 2.0, half -1.0>
+    call void @llvm.amdgcn.image.store.2d.v2f16.i32(<2 x half> %new, i32 3, i32 %x, i32 0, <8 x i32> %words, i32 0, i32 0)
+    ret void
+  }`;
+  const image = { type: 'f16', buffer: [1.5, 2, 0.25, -1000], image: { width: 2, height: 1, channels: 2 } };
+  const launch = { grid: [2], workgroup: [2], args: [image] };
+  const expected = [3, -2, 0.5, 1000];
+  t.same(interpret(ir, launch)[0], expected);
+  for (const mcpu of CPUS) t.same((await runIr(ir, launch, { mcpu }))[0], expected, mcpu);
 });

@@ -15,7 +15,7 @@ import { alignmentOf, FREE, type RegisterFile } from './register-file.ts';
 const MAY_BE_TIED = Trait.Accumulates | Trait.Store | Trait.Effect;
 
 /** The index of the operand whose registers result `index` must have, or -1. */
-function tiedOperand({ opcode, uses, immediate }: Instruction, index: number): number {
+export function tiedOperand({ opcode, uses, immediate }: Instruction, index: number): number {
   if (opcode === PSEUDO.p_asm) return index < immediate ? index : -1;
   const isBufferAtomic = opcode.format === Format.Mubuf && (opcode.traits & Trait.Store) !== 0;
   return index === 0 && (isBufferAtomic || opcode.traits & Trait.Accumulates) ? uses.length - 1 : -1;

@@ -5,6 +5,7 @@ import type { Instruction } from '../isa/instruction.ts';
 import { type Bank, OperandKind } from '../isa/operand.ts';
 import type { MachineBlock } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
+import { tiedOperand } from './operands.ts';
 import { firstOf, type Plan } from './plan.ts';
 
 const NEVER = -1;
@@ -106,8 +107,9 @@ export class Residents {
       else this.scores[place[temp]] = UNEVICTABLE;
       if ((nextRead[temp] = upcoming[i + 1]) === NEVER) dying++;
     }
-    // Only a single result can count on the register of an operand that dies.
-    const sharesRegister = results === 1 && !(instruction.hints & Hint.EarlyClobber) && dying > 0;
+    // Only a single result can count on the register of an operand that dies, and only if it is free to choose.
+    const mayChoose = !(instruction.hints & Hint.EarlyClobber) && tiedOperand(instruction, 0) < 0;
+    const sharesRegister = results === 1 && dying > 0 && mayChoose;
     const clobbered = instruction.text === undefined ? 0 : this.clobberedBy(instruction);
     this.shrinkTo(this.limit - missing - repeated - (sharesRegister || isCall ? 0 : results) - clobbered);
     for (let i = firstRead; i < upcoming.length; i += 2) {

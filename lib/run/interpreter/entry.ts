@@ -29,7 +29,9 @@ export function signatureOf(entry: Global, module: Module, target: Target): Sign
   const slots = explicit.map(({ type, byReference, offset, size }, index): Slot => {
     const kind = byReference ? 'by_value' : kindOf(type, Array.isArray(names) ? names[index] : undefined);
     const alignment = Number(textAttribute(entry.attributes.parameters[index] ?? new Map(), 'align'));
-    return { kind, offset, size, pointeeAlignment: alignment || undefined };
+    // Registers hold no padding.
+    const bytes = isShader(entry) && !byReference ? target.layout.storeSizeOf(type) : size;
+    return { kind, offset, size: bytes, pointeeAlignment: alignment || undefined };
   });
   return {
     name: entry.name,

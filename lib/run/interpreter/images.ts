@@ -1,9 +1,9 @@
 // Translates the loads, stores, samples and size queries of 2D images.
 import { calleeOf, operationOf } from '../../ir/function.ts';
 import { Op } from '../../ir/ops.ts';
-import { F32 } from '../../ir/types.ts';
+import { F16, F32 } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
-import { singleFromBits } from '../float/index.ts';
+import { halfFromBits, halfToBits, roundHalf, singleFromBits, singleToBits } from '../float/index.ts';
 import { Fault } from '../launch/errors.ts';
 import { imageAt } from '../launch/image.ts';
 import { recordWrite } from './accesses.ts';
@@ -36,13 +36,17 @@ function intrinsicAccess(e: Emitter, value: Value, op: Op): ImageAccess {
   const at = args.findIndex((arg) => arg.type.count === RESOURCE_WORDS);
   const address = slots.slice(first + 1, at).flat();
   const data = first ? args[0] : value;
-  if (data.type.element.bits !== 32 || args[first + 1].type.bits !== 32)
-    throw new Fault('the interpreter runs image operations on 32-bit data and addresses only');
+  if ((data.type.element.bits !== 32 && data.type.element !== F16) || args[first + 1].type.bits !== 32)
+    throw new Fault('the interpreter runs image operations only on 32-bit addresses, and on half or 32-bit data');
   const unorm = op === Op.ImageSample && args[at + 2].imm !== 0;
   return { resource: slots[at], sampler: slots[at + 1], data: slots[0], address, dmask: args[first].imm, unorm };
 }
 
 const wordOf = (cell: Cell): number => (cell === undefined ? 0 : Number(settle(cell, F32)));
+
+const wordOfHalf = (cell: Cell): number =>
+  cell === undefined ? 0 : singleToBits(halfFromBits(Number(settle(cell, F16))));
+const halfOfWord = (word: number): number => halfToBits(roundHalf(singleFromBits(word)));
 
 export function translateImage(e: Emitter, value: Value): Slots | undefined {
   const op = operationOf(value);
@@ -55,6 +59,7 @@ export function translateImage(e: Emitter, value: Value): Slots | undefined {
     : intrinsicAccess(e, value, op);
   const results = e.fresh(value.type);
   const words = new Int32Array(4);
+  const isHalf = (op === Op.ImageStore ? value.args[0] : value).type.element === F16;
   e.step((cells, thread) => {
     const { storage } = thread;
     const image = imageAt(storage.memory, wordOf(cells[resource[0]]), wordOf(cells[resource[1]]));
@@ -66,7 +71,7 @@ export function translateImage(e: Emitter, value: Value): Slots | undefined {
       if (!defined) throw new Fault('undefined behaviour: the address is poison or undef');
       const offset = image.offsetOf(x, y);
       const values = gather(cells, data);
-      words.fill(0).set(values.map(wordOf));
+      words.fill(0).set(values.map(isHalf ? wordOfHalf : wordOf));
       if (offset < 0) return;
       return recordWrite(thread, region, offset, image.texelBytes, () => {
         image.store(x, y, dmask, words);
@@ -87,6 +92,7 @@ export function translateImage(e: Emitter, value: Value): Slots | undefined {
         dmask,
         words,
       );
+    if (isHalf) words.set(words.map(halfOfWord));
     results.forEach((result, index) => (cells[result] = defined ? words[index] : undefined));
   });
   return results;

@@ -101,9 +101,9 @@ function tripleOf(json: unknown, field: string, least: number, most: number): Tr
 }
 
 /** A vector of three takes the room of four, as in OpenCL. */
-function valueOf(type: ElementType, json: unknown): Uint8Array {
+function valueOf(type: ElementType, json: unknown, isInMemory = true): Uint8Array {
   const elements = Array.isArray(json) ? json : [json];
-  return encodeElements(type, elements.length === 3 ? [...elements, 0] : elements);
+  return encodeElements(type, isInMemory && elements.length === 3 ? [...elements, 0] : elements);
 }
 
 const naturalAlignment = (bytes: Uint8Array): number => 2 ** Math.ceil(Math.log2(bytes.length || 1));
@@ -199,7 +199,7 @@ class ArgumentReader {
   }
 
   private values(type: ElementType, list: readonly unknown[]): ValueArgument {
-    const values = list.map((value) => valueOf(type, value));
+    const values = list.map((value) => valueOf(type, value, this.shaderItems === 0));
     if (values.some((value) => value.length !== values[0].length)) fail('its "values" differ in length');
     return { kind: 'value', values, alignment: naturalAlignment(values[0]) };
   }

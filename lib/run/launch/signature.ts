@@ -1,4 +1,5 @@
 // What a launch must fit: a kernel's arguments and limits, as either its metadata or its IR gives them.
+import type { Target } from '../../target/target.ts';
 import { alignUp } from '../../ir/layout.ts';
 import { LaunchError } from './errors.ts';
 import { type Argument, type Launch, volumeOf } from './launch.ts';
@@ -14,6 +15,11 @@ export interface Slot {
 
 /** A code object version, or `none` for a kernel with no OS. */
 export type Abi = number | 'none';
+
+/** What the IR says of each kernel, which an object with no OS does not record. */
+export type Declarations = (
+  kernel: string,
+) => { readonly slots?: readonly Slot[]; readonly target: Target } | undefined;
 
 export interface Signature {
   readonly name: string;

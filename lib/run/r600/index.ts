@@ -16,7 +16,7 @@ import { DEFAULT_STEP_LIMIT, type Engine, type Outcome, type RunOptions } from '
 import { Dispatch, localId, type Workgroup } from '../launch/dispatch.ts';
 import { Fault, LaunchError } from '../launch/errors.ts';
 import { type Launch, volumeOf } from '../launch/launch.ts';
-import { chooseKernel, type Slot } from '../launch/signature.ts';
+import { type Declarations, chooseKernel } from '../launch/signature.ts';
 import { runWave } from './control-flow.ts';
 import { decodeControls } from './decode.ts';
 import { GARBAGE, type Group, Wave } from './wave.ts';
@@ -85,10 +85,10 @@ export class R600Simulator implements Engine {
   private readonly code: DataView;
   private readonly kernels: ReadonlyMap<string, Kernel>;
 
-  /** An object does not record its arguments: `slotsOf` gives a layout other than the launch's own. */
+  /** An object does not record its arguments: `source` gives a layout other than the launch's own. */
   constructor(
     object: ObjectFile,
-    private readonly slotsOf?: (kernel: string) => readonly Slot[] | undefined,
+    private readonly source?: Declarations,
   ) {
     this.target = targetOfObject(object);
     this.code = loadCode(object);
@@ -107,7 +107,7 @@ export class R600Simulator implements Engine {
         abi: 'none',
         pointerBytes: 4,
         ldsBytes: program.ldsBytes,
-        slots: this.slotsOf?.(name),
+        slots: this.source?.(name)?.slots,
       });
       const stats = { waves: 0, instructions: 0, bundles: 0, clauses: 0, fetches: 0, writes: 0 };
       for (const workgroup of dispatch.workgroups()) {

@@ -6,7 +6,7 @@ import { DEFAULT_STEP_LIMIT, type Engine, type Outcome, type RunOptions } from '
 import { Dispatch } from '../launch/dispatch.ts';
 import { Fault, LaunchError } from '../launch/errors.ts';
 import type { Launch } from '../launch/launch.ts';
-import { chooseKernel, type Slot } from '../launch/signature.ts';
+import { type Declarations, chooseKernel } from '../launch/signature.ts';
 import { checkKernelErrata } from './checks/errata.ts';
 import { Decoder } from './decoder.ts';
 import { type Run, runWorkgroup } from './execute.ts';
@@ -40,23 +40,23 @@ export class Simulator implements Engine {
 
   /**
    * An object with no OS records neither its wave size nor its arguments: `target` gives a size other than the
-   * processor's default, and `slotsOf` a layout other than the launch's own.
+   * processor's default, and `source` a layout other than the launch's own.
    */
   constructor(
     object: ObjectFile,
     target: Target = targetOfObject(object),
-    private readonly slotsOf?: (kernel: string) => readonly Slot[] | undefined,
+    private readonly source?: Declarations,
   ) {
     if (target.isR600) throw new InputError(`the simulator does not run code for ${target.name}`);
     this.program = new Program(object);
-    this.kernels = findKernels(this.program, target);
+    this.kernels = findKernels(this.program, target, source);
   }
 
   run(launch: Launch, options: SimulatorOptions = {}): Outcome {
     const { checks = true, strict = false, stepLimit = DEFAULT_STEP_LIMIT, trace } = options;
     this.program.reset();
     const [kernel, decoder] = this.prepare(launch, checks, strict);
-    const { name, slots = this.slotsOf?.(name) } = kernel.signature;
+    const { name, slots = this.source?.(name)?.slots } = kernel.signature;
     const dispatch = new Dispatch(launch, { ...kernel.signature, slots });
     const run: Run = { decoder, stepLimit, trace, counts: new Float64Array(UNIT_NAMES.length) };
     let waveCount = 0;

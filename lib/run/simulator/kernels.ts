@@ -7,7 +7,7 @@ import { decodeMetadata, isMetadataMap, type MetadataMap, type MetadataNode } fr
 import { Feature, Generation } from '../../target/processors.ts';
 import { Target } from '../../target/target.ts';
 import { LaunchError } from '../launch/errors.ts';
-import type { Signature, Slot } from '../launch/signature.ts';
+import type { Declarations, Signature, Slot } from '../launch/signature.ts';
 import type { Program } from './program.ts';
 
 export interface Kernel {
@@ -168,7 +168,8 @@ function listingDescriptor(target: Target): Descriptor {
   );
 }
 
-function configDescriptor(config: Config, target: Target): Descriptor {
+/** The driver sets a graphics shader's float modes, as `compiledFor` asks. */
+function configDescriptor(config: Config, target: Target, compiledFor = target): Descriptor {
   const graphicsRsrc1 = GRAPHICS_RSRC1.map((key) => config.get(key)).find((value) => value !== undefined);
   const rsrc2 = config.get(COMPUTE_PGM_RSRC2) ?? 0;
   const view = new DataView(new ArrayBuffer(DESCRIPTOR_SIZE));
@@ -191,8 +192,8 @@ function configDescriptor(config: Config, target: Target): Descriptor {
     user_sgpr_dispatch_id: Number(userSgprs >= 6),
     ...(graphicsRsrc1 !== undefined && {
       group_segment_fixed_size: LISTING_LDS_BYTES,
-      float_denorm_mode_32: KEEP_DENORMALS,
-      float_denorm_mode_16_64: KEEP_DENORMALS,
+      float_denorm_mode_32: compiledFor.f32Denormals ? KEEP_DENORMALS : 0,
+      float_denorm_mode_16_64: compiledFor.f64Denormals ? KEEP_DENORMALS : 0,
       dx10_clamp: 1,
     }),
   };
@@ -216,7 +217,7 @@ function entriesOf(program: Program): Entry[] {
 }
 
 /** Each kernel is worked out when it is first launched, so a damaged one leaves the others running. */
-export function findKernels(program: Program, target: Target): Map<string, () => Kernel> {
+export function findKernels(program: Program, target: Target, source?: Declarations): Map<string, () => Kernel> {
   const descriptors = program.object.symbols.filter(({ name, section }) => section && name.endsWith('.kd'));
   if (descriptors.length) return new Map(hsaKernels(program, target, descriptors));
   const entries = entriesOf(program);
@@ -229,7 +230,7 @@ export function findKernels(program: Program, target: Target): Map<string, () =>
     if (isCallable) continue;
     kernels.set(entry.name, () =>
       config
-        ? kernelOf(program, target, entry, 'config', configDescriptor(config, target))
+        ? kernelOf(program, target, entry, 'config', configDescriptor(config, target, source?.(entry.name)?.target))
         : kernelOf(program, target, entry, 'listing', listingDescriptor(target)),
     );
   }

@@ -6,7 +6,8 @@ import { I32, VOID, wordsType } from '../../../ir/types.ts';
 import { detailOf, type Value } from '../../../ir/values.ts';
 import { padded } from '../arithmetic/words.ts';
 import { type Lowering, NO_PARTS, type Parts } from '../context.ts';
-import { fromWords, splitWords, toWords } from '../values/bits.ts';
+import { splitWords, toWords } from '../values/bits.ts';
+import { isTexel, texelFromWords, texelToWords } from './texels.ts';
 
 /** The other variants serve graphics. */
 const COMPUTE_VARIANTS =
@@ -26,8 +27,7 @@ export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly
   const [sampler, unnormalized] = op === Op.ImageSample ? rest.splice(-2) : [];
   const [resource] = rest.splice(-1);
   const dataType = isStore ? operands[0].type : call.type;
-  const isPlain =
-    dataType.element.bits === 32 && rest.every(({ type }) => type.bits === 32) && failureControl.imm === 0;
+  const isPlain = isTexel(dataType) && rest.every(({ type }) => type.bits === 32) && failureControl.imm === 0;
   const needsQuads = IMPLICIT_LEVEL.test(text) && cx.func.global.attributes.convention === 'amdgpu_ps';
   const gathers = isGather(text);
   const isOddGather = gathers && (dataType.count !== 4 || channelsOf(mask.imm).length !== 1);
@@ -36,8 +36,8 @@ export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly
   const joined = (source: Value): Value => b.joinWords(toWords(cx, cx.parts(source), source.type));
   const count = dataType.count || 1;
   const channels = channelsOf(mask.imm).slice(0, isStore ? 4 : count);
-  if (channels.length === 0) return isStore ? NO_PARTS : fromWords(cx, padded([], count, undef(I32)), dataType);
-  const data = isStore && padded(toWords(cx, cx.parts(operands[0]), dataType), channels.length, int32(0));
+  if (channels.length === 0) return isStore ? NO_PARTS : texelFromWords(cx, padded([], count, undef(I32)), dataType);
+  const data = isStore && padded(texelToWords(cx, operands[0]), channels.length, int32(0));
   const result = b.append(
     op,
     isStore ? VOID : wordsType(gathers ? count : channels.length),
@@ -52,5 +52,5 @@ export function lowerImage(cx: Lowering, op: Op, call: Value, operands: readonly
     cachePolicy.imm | (unnormalized?.imm ? UNNORMALIZED : 0),
     detailOf({ text }),
   );
-  return isStore ? NO_PARTS : fromWords(cx, padded(splitWords(b, result), count, undef(I32)), dataType);
+  return isStore ? NO_PARTS : texelFromWords(cx, padded(splitWords(b, result), count, undef(I32)), dataType);
 }

@@ -9,6 +9,7 @@ import { detailOf, type Value } from '../../../../ir/values.ts';
 import { Generation } from '../../../../target/processors.ts';
 import { type Lowering, NO_PARTS } from '../../context.ts';
 import { fromWords, splitWords, toWords } from '../../values/bits.ts';
+import { isTexel, texelFromWords, texelToWords } from '../texels.ts';
 import type { Derivation, Row } from './row.ts';
 
 const RESOURCE_BITS = 128;
@@ -77,19 +78,19 @@ const store: Derivation = (cx, [data, ...place], call) => {
   return NO_PARTS;
 };
 
-/** One letter for each element, which the resource's format converts to or from 32 bits. */
+/** One letter for each element, which the resource's format converts. */
 function channelsOf(cx: Lowering, call: Value, { type }: Value): string {
-  if (type.element.bits !== 32 || type.count > MAX_WORDS) cx.refuseIntrinsic(call);
+  if (!isTexel(type)) cx.refuseIntrinsic(call);
   return 'xyzw'.slice(0, type.count || 1);
 }
 
 const loadFormat: Derivation = (cx, place, call) => {
   const channels = channelsOf(cx, call, call);
-  return fromWords(cx, accessTo(cx, call, place)(`load_format_${channels}`, [], channels.length), call.type);
+  return texelFromWords(cx, accessTo(cx, call, place)(`load_format_${channels}`, [], channels.length), call.type);
 };
 
 const storeFormat: Derivation = (cx, [data, ...place], call) =>
-  accessTo(cx, call, place)(`store_format_${channelsOf(cx, call, data)}`, wordsOf(cx, data), 0);
+  accessTo(cx, call, place)(`store_format_${channelsOf(cx, call, data)}`, texelToWords(cx, data), 0);
 
 function atomic(name: string, dataCount: number): Derivation {
   return (cx, operands, call) => {
