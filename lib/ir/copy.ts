@@ -21,8 +21,8 @@ export function copyFunction(source: Func): Func {
   const blocks = source.blocks.map(({ name }) => func.addBlock(name));
   for (const { id, phis, body, predecessors, successors } of source.blocks) {
     const block = blocks[id];
-    block.phis = phis.map((phi) => copy(phi, block));
-    block.body = body.map((value) => copy(value, block));
+    for (const phi of phis) block.phis.push(copy(phi, block));
+    for (const value of body) block.body.push(copy(value, block));
     block.predecessors = predecessors.map((other) => blocks[other.id]);
     block.successors = successors.map((other) => blocks[other.id]);
   }

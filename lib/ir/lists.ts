@@ -13,3 +13,10 @@ export function appended<Item>(list: Item[], item: Item): Item[] {
 export function truncate(list: unknown[], length: number): void {
   for (let surplus = list.length - length; surplus > 0; surplus--) list.pop();
 }
+
+/** The engine marks what `new Array` makes as having holes. The mark spreads, and deoptimises each pass that it meets. */
+export function repeated<Item>(item: Item, count: number): Item[] {
+  let list: Item[] = [];
+  for (let i = 0; i < count; i++) list = appended(list, item);
+  return list;
+}

@@ -1,6 +1,7 @@
 // Calls, returns and the addresses of symbols. Legal IR has already given every argument its register.
 
 import { calleeOf } from '../../ir/function.ts';
+import { repeated } from '../../ir/lists.ts';
 import { type Global, isEntryPoint, isLocal } from '../../ir/module.ts';
 import { Op } from '../../ir/ops.ts';
 import { wordCount } from '../../ir/types.ts';
@@ -77,7 +78,7 @@ function call(s: Selector, value: Value): void {
   if (isTailCall(s, value)) {
     const target = s.scalar(s.words(callee), TAIL_TARGET);
     s.emit(PSEUDO.p_return, [], [target, s.scalar(s.returnAddress, RETURN_ADDRESS), ...uses]);
-    return s.defineWords(value, new Array<Operand>(count).fill(ZERO));
+    return s.defineWords(value, repeated(ZERO, count));
   }
   const results = Array.from({ length: count }, () => s.fresh(Bank.Vector));
   const defs = results.map((result, index) => tuple([result], Register.V0 + index));

@@ -5,6 +5,7 @@
 
 import { Level, type Uniformity } from '../../analysis/uniformity.ts';
 import type { Func } from '../../ir/function.ts';
+import { repeated } from '../../ir/lists.ts';
 import { Op } from '../../ir/ops.ts';
 import { I1, wordCount } from '../../ir/types.ts';
 import type { Block, Value } from '../../ir/values.ts';
@@ -150,8 +151,8 @@ export class Selector {
   }
 
   private constantWords({ op, type, imm, aux }: Value): Words {
-    if (op !== Op.Constant) return new Array<Operand>(type === I1 ? this.masks.size : wordCount(type)).fill(UNDEFINED);
-    if (type === I1) return new Array<Operand>(this.masks.size).fill(imm ? ALL_ONES : ZERO);
+    if (op !== Op.Constant) return repeated(UNDEFINED, type === I1 ? this.masks.size : wordCount(type));
+    if (type === I1) return repeated(imm ? ALL_ONES : ZERO, this.masks.size);
     return type.bits > 32 ? [immediate(imm), immediate(aux)] : [immediate(imm)];
   }
 

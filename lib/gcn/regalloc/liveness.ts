@@ -157,21 +157,22 @@ export class Liveness {
     const { blocks } = this.machine;
     const bank: Bank = this.banks[temp];
     lastIn[this.definingBlock[temp]] = temp;
+    let waiting = 0;
     for (let use = this.firstDistantUse[temp]; use !== NO_USE; use = distantUses[use + 1]) {
       let id = distantUses[use];
       if (id < 0) lastOut[(id = ~id)] = temp;
-      if (lastIn[id] !== temp) work.push(id);
+      if (lastIn[id] !== temp) work[waiting++] = id;
       lastIn[id] = temp;
     }
-    for (let id = work.pop(); id !== undefined; id = work.pop()) {
+    while (waiting > 0) {
+      const id = work[--waiting];
       liveIn[id].push(temp);
       vectorsIn[id] += bank;
       const predecessors = bank === Bank.Vector ? blocks[id].lanePredecessors : blocks[id].predecessors;
       for (let k = predecessors.length - 1; k >= 0; k--) {
         const from = predecessors[k].id;
         lastOut[from] = temp;
-        if (lastIn[from] !== temp) work.push(from);
-        lastIn[from] = temp;
+        if (lastIn[from] !== temp) lastIn[(work[waiting++] = from)] = temp;
       }
     }
     for (let use = this.firstDistantUse[temp]; use !== NO_USE; use = distantUses[use + 1]) {

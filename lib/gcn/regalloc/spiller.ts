@@ -59,12 +59,20 @@ class Survey implements Policy {
       for (const { defs } of phis) this.crossesBlocks[defs[0].id] = 1;
       for (const instruction of [...phis, ...instructions]) {
         const { opcode, defs, uses } = instruction;
-        for (const { parts } of defs.concat(uses)) for (const part of parts) this.weight[part.id] += weight;
+        this.addWeight(defs, weight);
+        this.addWeight(uses, weight);
         const isConstant =
           (opcode === OPCODES.v_mov_b32 || opcode === OPCODES.s_mov_b32) && uses[0].kind === OperandKind.Constant;
         if ((isConstant || opcode === PSEUDO.p_undefined) && defs[0].kind === OperandKind.Temp)
           this.recipes.set(defs[0].id, instruction);
       }
+    }
+  }
+
+  private addWeight(operands: readonly Operand[], weight: number): void {
+    for (let i = 0; i < operands.length; i++) {
+      const { parts } = operands[i];
+      for (let k = 0; k < parts.length; k++) this.weight[parts[k].id] += weight;
     }
   }
 

@@ -1,6 +1,7 @@
 // Operands: local names and every kind of constant.
 import { errorAt } from '../../stream/diagnostic.ts';
 import { constant } from '../constants.ts';
+import { repeated } from '../lists.ts';
 import { Op } from '../ops.ts';
 import { unescapeBytes } from '../spelling.ts';
 import { arrayType, I1, I8, TOKEN, type Type, TypeKind } from '../types.ts';
@@ -105,7 +106,7 @@ function parseWordedConstant(p: Parser, type: Type): Value {
     if (type.kind !== TypeKind.Vector || type.element !== element.type) {
       throw errorAt(at, `a splat of ${element.type.text} cannot have the type ${type.text}`);
     }
-    return new Value(Op.Aggregate, type, new Array<Value>(type.count).fill(element));
+    return new Value(Op.Aggregate, type, repeated(element, type.count));
   }
   if (p.acceptWord('dso_local_equivalent') || p.acceptWord('no_cfi')) return parseConstant(p, type);
   if (p.word !== 'blockaddress' && p.word !== 'ptrauth') throw p.expected('a value');

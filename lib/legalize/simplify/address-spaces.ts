@@ -112,9 +112,14 @@ class Inference {
       if (twin) twin.block = block;
       return twin ? [twin] : [];
     };
+    const withTwins = (block: Block, values: readonly Value[]): Value[] => {
+      const all: Value[] = [];
+      for (const value of values) all.push(value, ...twinIn(block, value));
+      return all;
+    };
     for (const block of func.blocks) {
-      block.phis = block.phis.flatMap((phi) => [phi, ...twinIn(block, phi)]);
-      block.body = block.body.flatMap((value) => [value, ...twinIn(block, value)]);
+      block.phis = withTwins(block, block.phis);
+      block.body = withTwins(block, block.body);
     }
     const entry = func.blocks[0];
     entry.body.unshift(...func.parameters.flatMap((parameter) => twinIn(entry, parameter)));

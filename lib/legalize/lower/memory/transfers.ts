@@ -1,6 +1,7 @@
 // memcpy, memmove and memset: straight code for a short constant length, else loops.
 import { int32 } from '../../../ir/constants.ts';
 import { Flag } from '../../../ir/flags.ts';
+import { repeated } from '../../../ir/lists.ts';
 import { NO_ATTRIBUTES, textAttribute } from '../../../ir/module.ts';
 import { Op } from '../../../ir/ops.ts';
 import { AddressSpace, I64 } from '../../../ir/types.ts';
@@ -99,9 +100,7 @@ function move(cx: Lowering, places: readonly Place[], length: Value): void {
 
 function fill(cx: Lowering, to: Place, byte: Value, length: Value): void {
   const word = cx.b.mul(zeroExtended(cx.b, byte, 8), 0x01010101);
-  forwards(cx, [to], length, ([place], size) =>
-    storeBytes(cx, place, new Array<Value>((size + 3) >> 2).fill(word), size),
-  );
+  forwards(cx, [to], length, ([place], size) => storeBytes(cx, place, repeated(word, (size + 3) >> 2), size));
 }
 
 /** An i32 wherever that can hold it. */

@@ -1,6 +1,7 @@
 // Moves between a value's parts and its bits, packed into words as memory holds them. Bits past the end are arbitrary.
 // Vectors are always held as elements. Packing finds the word that they were cut from, so moving them costs nothing.
 import { int32, sameValue, undef } from '../../../ir/constants.ts';
+import { repeated } from '../../../ir/lists.ts';
 import { Op } from '../../../ir/ops.ts';
 import { F16, F64, I1, I32, I64, type Type, TypeKind } from '../../../ir/types.ts';
 import { isUndefined, type Value } from '../../../ir/values.ts';
@@ -131,7 +132,7 @@ export function packFields(b: LegalBuilder, fields: Parts, width: number): Value
 
 /** Packs elements of any width, each given as whole words. */
 function packElements(b: LegalBuilder, fields: Parts, width: number, count: number): Value[] {
-  const words = new Array<Value>(wordsIn(width * count)).fill(int32(0));
+  const words = repeated(int32(0), wordsIn(width * count));
   const stride = wordsIn(width);
   for (let i = 0; i < fields.length; i++) {
     const start = 32 * (i % stride);

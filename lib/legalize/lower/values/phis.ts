@@ -1,4 +1,5 @@
 // A phi becomes one phi per part, or per word for a vector of small elements that is better kept packed.
+import { repeated } from '../../../ir/lists.ts';
 import { I32, type Type } from '../../../ir/types.ts';
 import type { Block, Value } from '../../../ir/values.ts';
 import { isNative, type Lowering } from '../context.ts';
@@ -50,7 +51,7 @@ export class BlockPhis {
         cx.set(phi, b.phi(b.block, phi.type, []));
         continue;
       }
-      const types = this.packed[i] ? new Array<Type>(wordsIn(phi.type.bits)).fill(I32) : partTypesOf(cx, phi.type);
+      const types = this.packed[i] ? repeated(I32, wordsIn(phi.type.bits)) : partTypesOf(cx, phi.type);
       cx.setParts(
         phi,
         types.map((type) => b.phi(b.block, type, [])),
@@ -68,7 +69,7 @@ export class BlockPhis {
     const { incoming } = this;
     const { phis } = this.lowered;
     for (let i = 0; i < phis.length; i++) {
-      const args = new Array<Value>(incoming.length);
+      const args = repeated(incoming[0][0], incoming.length);
       for (let edge = 0; edge < incoming.length; edge++) args[edge] = incoming[edge][i];
       phis[i].args = args;
       this.cx.b.known.record(phis[i]);

@@ -6,6 +6,7 @@
 //   pointers                            the integer of their width
 //   vectors, arrays, structs            the parts of each member in turn
 // An operation that reads the higher bits extends its operand; known bits remove that wherever it changes nothing.
+import { repeated } from '../../../ir/lists.ts';
 import { BF16, I1, I32, I64, type Type, TypeKind } from '../../../ir/types.ts';
 import { isNative, type Lowering } from '../context.ts';
 
@@ -37,8 +38,8 @@ export function partTypesOf(cx: Lowering, type: Type): Type[] {
   if (count > MAX_PARTS) cx.refuse(`a value of more than ${MAX_PARTS} scalars`);
   if (count === 0) return [];
   if (type.kind === TypeKind.Struct) return type.fields.flatMap((field) => partTypesOf(cx, field));
-  if (type.kind === TypeKind.Array) return new Array<Type[]>(type.count).fill(partTypesOf(cx, type.element)).flat();
-  return new Array<Type>(count).fill(partTypeOf(cx, cx.scalarOf(type)));
+  if (type.kind === TypeKind.Array) return repeated(partTypesOf(cx, type.element), type.count).flat();
+  return repeated(partTypeOf(cx, cx.scalarOf(type)), count);
 }
 
 /** The type of each part of a scalar. Refuses the scalars that we cannot hold. */
