@@ -20,6 +20,11 @@ const withAsciiClasses = (source) =>
 export const leanMeow = {
   name: 'lean-meow',
   setup(build) {
+    // Importing a built-in module's default copies all its properties.
+    build.onResolve({ filter: /^node:process$/ }, ({ importer }) =>
+      importer.includes('meow') ? { path: 'process', namespace: 'global' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'global' }, () => ({ contents: 'export default process;' }));
     build.onLoad({ filter: /meow[\\/]build[\\/]dependencies\.js$/ }, ({ path }) => {
       const source = readFileSync(path, 'utf8');
       const [start, end] = [source.indexOf(FIRST_UNUSED), source.indexOf(NEXT_USED)];

@@ -119,6 +119,41 @@ define amdgpu_kernel void @integers(ptr addrspace(1) %out, i64 %a, i32 %b, doubl
   ret void
 }
 
+define amdgpu_kernel void @texels(ptr addrspace(4) %image, ptr addrspace(1) %out, float %u, i32 %index) #2 {
+entry:
+  %stack = alloca [80 x float], addrspace(5)
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %inside = icmp ult i32 %id, %index
+  br i1 %inside, label %work, label %done
+work:
+  %words = load <8 x i32>, ptr addrspace(4) %image
+  %texel = call <4 x float> @llvm.amdgcn.image.sample.lz.2d.v4f32.f32(i32 15, float %u, float %u, <8 x i32> %words, <4 x i32> zeroinitializer, i1 false, i32 0, i32 0)
+  %red = extractelement <4 x float> %texel, i32 0
+  %exact = fdiv float %u, %red
+  %rough = fdiv float %exact, %u, !fpmath !{float 2.5}
+  %slot = getelementptr float, ptr addrspace(5) %stack, i32 %id
+  store volatile float %rough, ptr addrspace(5) %slot
+  %mask = shl i32 %id, 8
+  %kept = and i32 %index, %mask
+  %others = xor i32 %mask, -1
+  %added = and i32 %id, %others
+  %merged = or i32 %kept, %added
+  store i32 %merged, ptr addrspace(1) %out
+  br label %done
+done:
+  ret void
+}
+
+define amdgpu_cs void @shader(i128 inreg %a, ptr addrspace(1) inreg %out, i1 inreg %flag) {
+  %positive = icmp sgt i128 %a, 0
+  %either = xor i1 %positive, %flag
+  %word = zext i1 %either to i32
+  %copy = call i32 asm sideeffect "; $0 $1", "=v,s,~{vcc}"(i32 %word)
+  store i32 %copy, ptr addrspace(1) %out
+  ret void
+}
+
+attributes #2 = { "denormal-fp-math-f32"="preserve-sign" }
 attributes #0 = { nounwind memory(readwrite) "amdgpu-flat-work-group-size"="1,256" }
 
 !llvm.module.flags = !{!2}

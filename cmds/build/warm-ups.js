@@ -11,7 +11,7 @@ export const WARM_UPS = {
   'gcn-isel': afterParsing,
   'gcn-ra': afterSelection.slice(1),
   'gcn-emit': afterSelection,
-  'gcn-llc': [...TARGETS, ['--mcpu=gfx1030', '--filetype=hsaco']].map((flags) => ({
+  'gcn-llc': [...TARGETS, ['--mcpu=gfx1030', '--filetype=hsaco'], ['--mcpu=gfx900', '-j2']].map((flags) => ({
     args: [SAMPLE, '-o', '-', ...flags],
   })),
   'gcn-mc': [{ args: ['--disassemble'], from: ['gcn-llc', SAMPLE, '-o', '-', '--mcpu=gfx1100'] }],
