@@ -22,12 +22,19 @@ const hasInput = (bytes) => inputs.some((input) => (bytes -= fs.existsSync(input
 const isWorker = args[0] === WORKER_ARGUMENT;
 const isEarlyWorker = isWorker && args[1] === 'early';
 
+/** Each thread reserves hundreds of megabytes of addresses, and the engine aborts if `ulimit -v` denies them. */
+function usableCores() {
+  const limits = fs.existsSync('/proc/self/limits') ? fs.readFileSync('/proc/self/limits', 'latin1') : '';
+  return isWorker || /^Max address space +\d/m.test(limits) ? 1 : require('node:os').availableParallelism();
+}
+
 function startEarlyWorker() {
   if (name !== 'gcn-llc' || !hasInput(THREADED_BYTES) || args.some((argument) => /^--?j/.test(argument))) return;
-  if (require('node:os').availableParallelism() < 2) return;
+  if (usableCores() < 2) return;
   const { SHARE_ENV, Worker } = require('node:worker_threads');
   const options = { argv: [WORKER_ARGUMENT, 'early'], env: SHARE_ENV, stdout: true, stderr: true };
-  return new Worker(__filename, options);
+  // The command may turn out not to need it.
+  return new Worker(__filename, options).on('error', () => {});
 }
 const earlyWorker = startEarlyWorker();
 
@@ -75,4 +82,5 @@ function saveCache(status) {
 const leavesCache = (!cachedData || process.env.LLGCN_EXTEND_CACHE) && mayWriteCache();
 if (leavesCache && !isWorker) process.once('exit', saveCache);
 if (canTune && isEarlyWorker && !leavesCache) tune();
-script.runInThisContext()(require, { url: require('node:url').pathToFileURL(__filename).href, earlyWorker });
+const url = require('node:url').pathToFileURL(__filename).href;
+script.runInThisContext()(require, { url, usableCores, earlyWorker });

@@ -20,9 +20,11 @@ import { helpOf, STAGE_FLAGS } from './stage.ts';
 import { STATS_FLAGS, STATS_HELP, statsOf } from './stats.ts';
 import { targetOptionsOf } from './target-flags.ts';
 
+/** What the launcher provides. */
 declare global {
   interface ImportMeta {
-    /** From the launcher, which starts a worker at once if the input is large. */
+    usableCores?(): number;
+    /** It starts one at once if the input is large. */
     readonly earlyWorker?: Worker;
   }
 }
@@ -77,7 +79,7 @@ ${STATS_HELP}, on stderr
       const bytes = inputs
         .map((path) => resolve(io.cwd, path))
         .reduce((sum, path) => sum + (existsSync(path) ? statSync(path).size : 0), 0);
-      status = await compileBatch(inputs, flags.outDir, options, await threadsFor(bytes, inputs.length, jobs), io);
+      status = await compileBatch(inputs, flags.outDir, options, threadsFor(bytes, inputs.length, jobs), io);
     } else {
       if (inputs.length > 1) throw new UsageError('to compile several files, name a folder with --out-dir');
       const path = singleInput(inputs);
@@ -96,9 +98,8 @@ ${STATS_HELP}, on stderr
   },
 });
 
-async function threadsFor(bytes: number, items: number, jobs: number | undefined): Promise<Threads> {
-  const { availableParallelism } = await import('node:os');
-  const threads = Math.min(items, jobs ?? Math.min(availableParallelism(), threadsThatPay(bytes)));
+function threadsFor(bytes: number, items: number, jobs: number | undefined): Threads {
+  const threads = Math.min(items, jobs ?? Math.min(import.meta.usableCores?.() ?? 1, threadsThatPay(bytes)));
   return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url), early: import.meta.earlyWorker };
 }
 
@@ -112,7 +113,7 @@ async function compileOne(
   const output = openOutput(destination, io, [path]);
   const input = openSource(path, io);
   if ('text' in input && (jobs ?? threadsThatPay(input.text.length)) >= 2) {
-    const threads = await threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
+    const threads = threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
     if (threads.workers > 0) {
       const compiled = await compileInParallel(input.text, options, threads);
       await writeOutput(destination, compiled.output, io);

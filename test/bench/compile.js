@@ -59,6 +59,17 @@ export function large() {
   });
 }
 
+/** The compiler was tuned on the other corpora. */
+export function unprofiled() {
+  const rows = table(
+    modulesIn('piglit').filter((path) => sizeOf(path) > 250e3),
+    ['gfx1030'],
+  );
+  const speedUps = rows.map((row) => row.speedUp);
+  report("piglit's modules above 250 KB, times as fast as llc-22", geometricMean(speedUps), { atLeast: 5 });
+  report('  the worst of them', Math.min(...speedUps), { atLeast: 1.5 });
+}
+
 export function largest() {
   const [path] = modulesIn('hashcat').toSorted((a, b) => sizeOf(b) - sizeOf(a));
   const [theirs, command] = secondsOf([llc(path, 'gfx900'), ours(path, 'gfx900')]);

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
+import { manyKernels } from '../hard/kernels.js';
 import { memoryIo } from '../../cmds/support/io.ts';
 import { gcnLlc } from '../../cmds/support/llc.ts';
 
@@ -93,6 +94,17 @@ t.test('pipes and threads give the bytes of one process', async (t) => {
   });
   t.has(await shell('gcn-llc -j3 --mcpu=tonga < f.ll', folder), { exitCode: 0, stdout });
   t.has(await shell('ll-parse f.ll | head -c 1', folder), { exitCode: 0, stdout: '{', stderr: '' });
+});
+
+t.test('a large file starts a worker with the command, and gives what one thread gives', async (t) => {
+  const large = manyKernels(40, 200);
+  const folder = t.testdir({ 'f.ll': large, 'one.ll': manyKernels(1, 8000), 'bad.ll': BAD + large });
+  for (const file of ['f.ll', 'one.ll', 'bad.ll']) {
+    const { exitCode, stdout, stderr } = await shell(`gcn-llc -j1 ${file} -o -`, folder);
+    t.equal(exitCode, Number(file === 'bad.ll'));
+    t.has(await shell(`gcn-llc ${file} -o -`, folder), { exitCode, stdout, stderr }, file);
+  }
+  if (process.platform === 'linux') t.has(await shell('ulimit -v 1500000; gcn-llc f.ll', folder), { exitCode: 0 });
 });
 
 t.test('a failure is reported once, and every later stage fails', async (t) => {

@@ -35,8 +35,12 @@ t.test('a full disk', { skip: !existsSync('/dev/full') }, async (t) => {
   t.match(await failing(t, 'll-parse f.ll > /dev/full'), /^<stdout>: error: cannot write: no space left on device$/);
 });
 
-t.test('a folder that cannot be written', { skip: process.getuid() === 0 && 'root can write anywhere' }, async (t) => {
-  t.match(await failing(t, 'gcn-llc f.ll', (cwd) => chmodSync(cwd, 0o555)), /cannot write: permission denied/);
+t.test('a folder that cannot be written', async (t) => {
+  const asUser = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override --inh-caps=-dac_override' : '';
+  t.match(
+    await failing(t, `${asUser} gcn-llc f.ll`, (cwd) => chmodSync(cwd, 0o555)),
+    /cannot write: permission denied/,
+  );
 });
 
 for (const signal of ['SIGINT', 'SIGKILL']) {
