@@ -20,8 +20,6 @@ const LOAD_WINDOW = 160;
 const FILL_WINDOW = 32;
 /** A run is left as it is unless some latency in it is this long. */
 const WORTH_HIDING = 4;
-/** An instruction with two 64-bit constants waits for this many moves. */
-const MOST_MOVES = 4;
 export const CHUNK_SHIFT = 3;
 const DONE = -1;
 
@@ -163,7 +161,7 @@ export class ListScheduler {
     const reader = firstEdge[node] === NO_EDGE ? -1 : edges[firstEdge[node]];
     if (reader < 0) return true;
     const isNear = opcode === v_mov_b32 && reader - this.frontier <= 2 * latency[node];
-    return !isNear && (waitingFor[reader] > MOST_MOVES || this.readyAt[reader] > until);
+    return !isNear && (waitingFor[reader] > 2 || this.readyAt[reader] > until);
   }
 
   private fitsEarly(node: number, vectorBudget: number): boolean {
