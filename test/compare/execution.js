@@ -21,9 +21,6 @@ const reasonOf = (message) =>
 
 /** Gives `{ wrong }` for a fault of ours, `{ skipped }` for a kernel that could not be run, or neither. */
 async function judge(corpus, { source, reference, engine }, global) {
-  const { f32Denormals, f64Denormals } = source.targetOf(global);
-  if (/_[pv]s$/.test(global.attributes.convention) && !(f32Denormals && f64Denormals))
-    return { skipped: "a graphics shader's denormal mode is the driver's to set" };
   const { launches, idle, fault } = findLaunches(source, reference, global, corpus.recipes, corpus);
   if (!launches.length) return { skipped: fault };
   if (idle && corpus.mustWork) return { skipped: 'no launch changes a buffer' };

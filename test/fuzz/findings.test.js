@@ -26,6 +26,16 @@ const kernel = (body, rest = '') => `
   ${rest}`;
 
 const PROGRAMS = {
+  'merged stores, of which one is a value that a shift has partly cleared': kernel(`
+    %word = load i32, ptr addrspace(1) %in
+    %low = load i16, ptr addrspace(1) %in, align 8
+    %shifted = shl i16 %low, 8
+    %byte = trunc i32 %word to i8
+    %third = getelementptr i8, ptr addrspace(1) %out, i32 2
+    %fourth = getelementptr i8, ptr addrspace(1) %out, i32 3
+    store i16 %shifted, ptr addrspace(1) %out, align 4
+    store i8 0, ptr addrspace(1) %third
+    store i8 %byte, ptr addrspace(1) %fourth`),
   'a scalar pair read twice, sharing a word with another': kernel(`
     %x = load double, ptr addrspace(1) %in
     %minus = fneg double %x
