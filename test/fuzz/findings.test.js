@@ -134,3 +134,21 @@ t.test('a tied operand that lives on is copied, even when every register is take
     store volatile i32 %r, ptr addrspace(1) %out`).replace('%n) {', '%n) "amdgpu-num-vgpr"="24" {');
   t.equal(await compareIr(ir, LAUNCH, { mcpu: 'gfx900' }), '');
 });
+
+t.test('a constant for a spilled phi finds a register, however many are taken', async (t) => {
+  for (let count = 24; count < 32; count++) {
+    const each = (line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
+    const ir = kernel(`${each((i) => `%v${i} = load volatile i32, ptr addrspace(1) %out`)}
+      %isFirst = icmp eq i32 %id, 0
+      br i1 %isFirst, label %first, label %join
+    first:
+      ${each((i) => `%w${i} = load volatile i32, ptr addrspace(1) %out`)}
+      br label %join
+    join:
+      %seven = phi i32 [ %v0, %entry ], [ 7, %first ]
+      ${each((i) => `%p${i} = phi i32 [ %v${i}, %entry ], [ %w${i}, %first ]`)}
+      ${each((i) => `store volatile i32 %p${i}, ptr addrspace(1) %out`)}
+      store volatile i32 %seven, ptr addrspace(1) %out`).replace('%n) {', '%n) "amdgpu-num-vgpr"="24" {');
+    t.equal(await compareIr(ir, LAUNCH, { mcpu: 'gfx900' }), '', `${count} values`);
+  }
+});

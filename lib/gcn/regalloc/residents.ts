@@ -15,6 +15,10 @@ const BEYOND = 1 << 28;
 export const UNEVICTABLE = -(1 << 30);
 const LEAST_EVICTABLE = UNEVICTABLE / 2;
 
+/** The constant passes through a register. */
+export const spillsConstant = ({ opcode, uses }: Instruction): boolean =>
+  opcode === PSEUDO.p_spill && uses[0].kind === OperandKind.Constant;
+
 export interface Policy {
   /** By temp id: it is in no register between blocks. */
   readonly inMemory: Uint8Array;
@@ -110,7 +114,8 @@ export class Residents {
     // Only a single result can count on the register of an operand that dies, and only if it is free to choose.
     const mayChoose = !(instruction.hints & Hint.EarlyClobber) && tiedOperand(instruction, 0) < 0;
     const sharesRegister = results === 1 && dying > 0 && mayChoose;
-    const clobbered = instruction.text === undefined ? 0 : this.clobberedBy(instruction);
+    const clobbered =
+      instruction.text === undefined ? Number(spillsConstant(instruction)) : this.clobberedBy(instruction);
     this.shrinkTo(this.limit - missing - repeated - (sharesRegister || isCall ? 0 : results) - clobbered);
     for (let i = firstRead; i < upcoming.length; i += 2) {
       const temp = upcoming[i];

@@ -9,7 +9,7 @@ import { type MachineBlock, tuple } from '../mir/function.ts';
 import { PSEUDO } from '../mir/pseudo.ts';
 import { predecessorsFor } from './liveness.ts';
 import type { Plan } from './plan.ts';
-import { type Policy, Residents, UNEVICTABLE } from './residents.ts';
+import { type Policy, Residents, spillsConstant, UNEVICTABLE } from './residents.ts';
 import { Slots, spillCode } from './slots.ts';
 
 /** Left free for the gaps between aligned tuples. */
@@ -213,8 +213,8 @@ class Rewriter implements Policy {
 
   execute(instruction: Instruction): void {
     const { reloaded, output, survey } = this;
-    const { opcode, uses } = instruction;
-    if (opcode === PSEUDO.p_spill && uses[0].kind === OperandKind.Constant) {
+    const { uses } = instruction;
+    if (spillsConstant(instruction)) {
       const copy = this.plan.machine.temp(this.bank);
       output.push(new Instruction(this.bank === Bank.Vector ? OPCODES.v_mov_b32 : OPCODES.s_mov_b32, [copy], uses));
       instruction.uses = [copy];

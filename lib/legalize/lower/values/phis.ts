@@ -1,6 +1,6 @@
 // A phi becomes one phi per part, or per word for a vector of small elements that is better kept packed.
 import { repeated } from '../../../ir/lists.ts';
-import { I32, type Type } from '../../../ir/types.ts';
+import { I32 } from '../../../ir/types.ts';
 import type { Block, Value } from '../../../ir/values.ts';
 import { isNative, type Lowering } from '../context.ts';
 import { fromWords, toWords } from './bits.ts';
