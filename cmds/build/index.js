@@ -23,14 +23,17 @@ function replaceFile(path, contents, mode) {
 /**
  * A compilation is over before most code that V8 optimises has paid for itself. Without inlining, its optimiser does
  * half the work and finishes sooner, and a larger budget keeps it to the hottest functions. A young heap that grows at
- * once saves the early collections, and the last two flags take functions out of the interpreter sooner.
+ * once saves the early collections, and with no tasks none starts just before the exit. The last two flags take
+ * functions out of the interpreter sooner.
  */
 const COMPILER_FLAGS = [
   '--no-turbo-inlining',
   '--no-turbo-loop-peeling',
   '--no-turbo-escape',
-  '--interrupt-budget=600000',
+  '--interrupt-budget=300000',
   '--semi-space-growth-factor=16',
+  '--no-incremental-marking-task',
+  '--no-minor-gc-task',
   '--no-baseline-batch-compilation',
   '--interrupt-budget-factor-for-feedback-allocation=1',
 ];

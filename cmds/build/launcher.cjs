@@ -14,13 +14,17 @@ const WORKER_ARGUMENT = '\0worker';
 const TUNED_BYTES = 64 * 1024;
 /** With this much, gcn-llc will want a second thread, which is ready sooner if it starts now. */
 const THREADED_BYTES = 192 * 1024;
+/** While two threads fill two cores, what the engine does in the background is taken from them. */
+const CROWDED_FLAGS = ['--interrupt-budget=1500000', '--no-parallel-scavenge'];
 
 const name = path.basename(__filename, '.cjs');
 const args = process.argv.slice(2);
 const inputs = args.filter((argument) => argument.endsWith('.ll'));
 const hasInput = (bytes) => inputs.some((input) => (bytes -= fs.existsSync(input) ? fs.statSync(input).size : 0) <= 0);
 const isWorker = args[0] === WORKER_ARGUMENT;
-const isEarlyWorker = isWorker && args[1] === 'early';
+/** For the worker that starts with the command: how many cores there are. */
+const cores = isWorker ? Number(args[1] ?? 0) : 0;
+const isEarlyWorker = cores > 0;
 
 /** Each thread reserves hundreds of megabytes of addresses, and the engine aborts if `ulimit -v` denies them. */
 function usableCores() {
@@ -30,9 +34,10 @@ function usableCores() {
 
 function startEarlyWorker() {
   if (name !== 'gcn-llc' || !hasInput(THREADED_BYTES) || args.some((argument) => /^--?j/.test(argument))) return;
-  if (usableCores() < 2) return;
+  const count = usableCores();
+  if (count < 2) return;
   const { SHARE_ENV, Worker } = require('node:worker_threads');
-  const options = { argv: [WORKER_ARGUMENT, 'early'], env: SHARE_ENV, stdout: true, stderr: true };
+  const options = { argv: [WORKER_ARGUMENT, count], env: SHARE_ENV, stdout: true, stderr: true };
   // The command may turn out not to need it.
   return new Worker(__filename, options).on('error', () => {});
 }
@@ -44,12 +49,12 @@ const source = fs.readFileSync(bundle, 'latin1');
 const [hash, ...engineFlags] = source.slice(3, source.indexOf('\n')).split(' ');
 // The flags were measured on Node 20's engine.
 const canTune = engineFlags.length > 0 && process.versions.v8.startsWith('11.');
-const tune = () => require('node:v8').setFlagsFromString(engineFlags.join(' '));
+const setFlags = (flags) => require('node:v8').setFlagsFromString(flags.join(' '));
 
 const isSmall = inputs.length === 1 && !hasInput(TUNED_BYTES) && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
 const isTuned = canTune && !isSmall && !earlyWorker && !isEarlyWorker;
 // Flags belong to the whole process.
-if (isTuned && !isWorker) tune();
+if (isTuned && !isWorker) setFlags(engineFlags);
 const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
 const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
 
@@ -81,6 +86,9 @@ function saveCache(status) {
 
 const leavesCache = (!cachedData || process.env.LLGCN_EXTEND_CACHE) && mayWriteCache();
 if (leavesCache && !isWorker) process.once('exit', saveCache);
-if (canTune && isEarlyWorker && !leavesCache) tune();
+if (canTune && isEarlyWorker && !leavesCache) {
+  setFlags(cores > 2 ? engineFlags : [...engineFlags, ...CROWDED_FLAGS]);
+  process.once('exit', () => setFlags([...engineFlags, '--parallel-scavenge']));
+}
 const url = require('node:url').pathToFileURL(__filename).href;
 script.runInThisContext()(require, { url, usableCores, earlyWorker });

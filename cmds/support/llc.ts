@@ -79,7 +79,13 @@ ${STATS_HELP}, on stderr
       const bytes = inputs
         .map((path) => resolve(io.cwd, path))
         .reduce((sum, path) => sum + (existsSync(path) ? statSync(path).size : 0), 0);
-      status = await compileBatch(inputs, flags.outDir, options, threadsFor(bytes, inputs.length, jobs), io);
+      status = await compileBatch(
+        inputs,
+        flags.outDir,
+        options,
+        threadsFor(bytes, () => inputs.length, jobs),
+        io,
+      );
     } else {
       if (inputs.length > 1) throw new UsageError('to compile several files, name a folder with --out-dir');
       const path = singleInput(inputs);
@@ -98,9 +104,14 @@ ${STATS_HELP}, on stderr
   },
 });
 
-function threadsFor(bytes: number, items: number, jobs: number | undefined): Threads {
-  const threads = Math.min(items, jobs ?? Math.min(import.meta.usableCores?.() ?? 1, threadsThatPay(bytes)));
-  return { workers: threads - 1, script: new URL('gcn-llc.cjs', import.meta.url), early: import.meta.earlyWorker };
+/** `countItems` gives the number of files or functions to share. */
+function threadsFor(bytes: number, countItems: () => number, jobs: number | undefined): Threads {
+  const { earlyWorker: early, usableCores, url } = import.meta;
+  const wanted = jobs ?? threadsThatPay(bytes);
+  const threads = wanted < 2 ? 1 : Math.min(wanted, countItems(), jobs ?? usableCores?.() ?? 1);
+  // With no job it ends, and leaves its core to the engine.
+  if (threads < 2) early?.postMessage(undefined);
+  return { workers: threads - 1, script: new URL('gcn-llc.cjs', url), early };
 }
 
 async function compileOne(
@@ -112,8 +123,8 @@ async function compileOne(
 ): Promise<readonly Figures[]> {
   const output = openOutput(destination, io, [path]);
   const input = openSource(path, io);
-  if ('text' in input && (jobs ?? threadsThatPay(input.text.length)) >= 2) {
-    const threads = threadsFor(input.text.length, input.text.match(/^define /gm)?.length ?? 0, jobs);
+  if ('text' in input) {
+    const threads = threadsFor(input.text.length, () => input.text.match(/^define /gm)?.length ?? 0, jobs);
     if (threads.workers > 0) {
       const compiled = await compileInParallel(input.text, options, threads);
       await writeOutput(destination, compiled.output, io);

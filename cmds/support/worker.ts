@@ -10,5 +10,5 @@ async function perform(job: ModuleJob | BatchJob, send: (message: unknown) => vo
 
 export async function work(): Promise<void> {
   const { parentPort } = await import('node:worker_threads');
-  parentPort?.once('message', (job) => perform(job, (message) => parentPort.postMessage(message)));
+  parentPort?.once('message', (job) => job && perform(job, (message) => parentPort.postMessage(message)));
 }
