@@ -59,7 +59,7 @@ export function large() {
   });
 }
 
-/** The compiler was tuned on the other corpora. */
+/** No pass was tuned on these. */
 export function unprofiled() {
   const rows = table(
     modulesIn('piglit').filter((path) => sizeOf(path) > 250e3),

@@ -14,8 +14,8 @@ const cases = readFileSync(`${folder}/cases.jsonl`, 'utf8').trim().split('\n').m
 
 /** Waits and no-ops are left out, as they are from static counts. */
 function workOf(simulator, launch) {
-  const counts = Object.entries(simulator.run(parseLaunch(launch), {}).stats.instructions);
-  return counts.reduce((sum, [unit, count]) => (unit === 'control' ? sum : sum + count), 0);
+  const { instructions, control } = simulator.run(parseLaunch(launch), {}).stats;
+  return instructions - control;
 }
 
 for (const mcpu of ['gfx900', 'gfx1100']) {
