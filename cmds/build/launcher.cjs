@@ -51,7 +51,9 @@ const [hash, ...engineFlags] = source.slice(3, source.indexOf('\n')).split(' ');
 const canTune = engineFlags.length > 0 && process.versions.v8.startsWith('11.');
 const setFlags = (flags) => require('node:v8').setFlagsFromString(flags.join(' '));
 
-const isSmall = inputs.length === 1 && !hasInput(TUNED_BYTES) && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
+// gcn-lit always has workers, and they expect the flags.
+const mayBeSmall = name !== 'gcn-lit' && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
+const isSmall = mayBeSmall && inputs.length === 1 && !hasInput(TUNED_BYTES);
 const isTuned = canTune && !isSmall && !earlyWorker && !isEarlyWorker;
 // Flags belong to the whole process.
 if (isTuned && !isWorker) setFlags(engineFlags);
@@ -59,7 +61,6 @@ const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
 const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
 
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-const script = new Script(source, { filename: bundle, cachedData });
 
 function mayWriteCache() {
   try {
@@ -71,7 +72,9 @@ function mayWriteCache() {
   }
 }
 
-function saveCache(status) {
+function saveCache(status, flagsAtStart) {
+  // A worker sets the flags if another run has left a cache meanwhile.
+  if (require('node:v8').cachedDataVersionTag() !== flagsAtStart) return;
   // A run that did no work has compiled too little to be worth keeping.
   if (status !== 0 || args.some((argument) => /^--?(h|help|version)$/.test(argument))) return;
   const temporary = `${cache}.${process.pid}`;
@@ -85,7 +88,11 @@ function saveCache(status) {
 }
 
 const leavesCache = (!cachedData || process.env.LLGCN_EXTEND_CACHE) && mayWriteCache();
-if (leavesCache && !isWorker) process.once('exit', saveCache);
+if (leavesCache && !isWorker) {
+  const flagsAtStart = require('node:v8').cachedDataVersionTag();
+  process.once('exit', (status) => saveCache(status, flagsAtStart));
+}
+const script = new Script(source, { filename: bundle, cachedData });
 if (canTune && isEarlyWorker && !leavesCache) {
   setFlags(cores > 2 ? engineFlags : [...engineFlags, ...CROWDED_FLAGS]);
   process.once('exit', () => setFlags([...engineFlags, '--parallel-scavenge']));
