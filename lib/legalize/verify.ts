@@ -6,9 +6,12 @@ import { Op } from '../ir/ops.ts';
 import { AddressSpace, F16, F32, F64, I1, I32, I64, type Type, TypeKind, V2F16, V2I16, VOID } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { errorAt } from '../stream/diagnostic.ts';
+import { isPassingRegister } from '../target/calling-convention.ts';
 import { Generation } from '../target/processors.ts';
 import type { Target } from '../target/target.ts';
 import { isLegal, legalTypesOf } from './builder/legality.ts';
+
+const NO_SUCH_REGISTER = 'names a register that no calling convention uses';
 
 /**
  * Signatures: the result, a colon, then the operands. `b` is i1, `w` i32, `l` i64, `h` half, `f` float, `v` void,
@@ -157,14 +160,20 @@ function formFault(value: Value, target: Target): string | undefined {
     case Op.CmpXchg:
       return accessFault(value, target);
     case Op.Ret:
-      return (value.detail?.indices?.length ?? 0) === args.length ? undefined : 'lacks a register for each word';
+      return registersFault(value, args.length);
     case Op.Call:
       if (args.length === 0) return 'has no callee';
       if (calleeOf(value).op === Op.InlineAsm) return undefined;
-      return (value.detail?.indices?.length ?? 0) === args.length - 1 ? undefined : 'lacks a register for each word';
+      return registersFault(value, args.length - 1);
     default:
       return undefined;
   }
+}
+
+function registersFault({ detail }: Value, words: number): string | undefined {
+  const registers = detail?.indices ?? [];
+  if (registers.length !== words) return 'lacks a register for each word';
+  return registers.every(isPassingRegister) ? undefined : NO_SUCH_REGISTER;
 }
 
 function isLegalOperand(operand: Value, user: Value, target: Target): boolean {
@@ -190,7 +199,10 @@ export function verifyLegal(func: Func, target: Target): void {
   const fail = (value: Value, fault: string): never => {
     throw errorAt(value.at, `@${func.global.name} is not legal IR: '${OP_NAMES[value.op]}' ${fault}`);
   };
-  for (const parameter of func.parameters) if (parameter.type !== I32) fail(parameter, 'is not an i32');
+  for (const parameter of func.parameters) {
+    if (parameter.type !== I32) fail(parameter, 'is not an i32');
+    if (!isPassingRegister(parameter.imm)) fail(parameter, NO_SUCH_REGISTER);
+  }
   for (const { phis, body } of func.blocks) {
     for (const value of phis.concat(body)) {
       const fault = faultOf(value, target);

@@ -17,6 +17,11 @@ const ARGUMENT_SGPRS = 30;
 export const SHADER_SGPRS = 44;
 export const SHADER_VGPRS = 136;
 
+export const isPassingRegister = (register: number): boolean =>
+  register < FIRST_VECTOR_REGISTER
+    ? register >= 0 && register < SHADER_SGPRS
+    : register < FIRST_VECTOR_REGISTER + SHADER_VGPRS;
+
 export enum Passing {
   /** Each element takes words of its own, in their low bits. */
   Elements,

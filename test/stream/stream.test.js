@@ -74,6 +74,14 @@ t.test('the target travels, and cannot be contradicted', async (t) => {
   await t.rejects(codeOf(lines.with(0, lines[0].replace(/"release":"/, '$&9'))), /only parsed streams carry over/);
 });
 
+t.test('legal IR names only registers that exist', async (t) => {
+  const lines = await linesOf(parse('define i32 @f(i32 %x) { ret i32 %x }').pipe(legalize({ mcpu: 'tonga' })));
+  for (const field of ['"register":', '"indices":[']) {
+    const edited = lines.map((line) => line.replace(`${field}256`, `${field}255`));
+    await t.rejects(codeOf(edited), { line: 2, message: /no calling convention uses/ });
+  }
+});
+
 t.test('an error in a later stage still shows its line of IR', async (t) => {
   const text = 'define i32 @f(ptr %p) {\n  %v = va_arg ptr %p, i32\n  ret i32 %v\n}';
   const error = await codeOf(await linesOf(parse(text, { file: 'f.ll' })), { mcpu: 'fiji' }).catch((thrown) => thrown);

@@ -327,6 +327,16 @@ hazard(
   { waveSize: 64 },
 );
 hazard(
+  'partial forwarding of what a caller wrote',
+  'gfx1100',
+  `
+  s_mov_b64 exec, -1
+  v_mov_b32 v1, 0
++ s_waitcnt_depctr 0xfff
+  v_xor_b32 v2, v0, v1`,
+  { waveSize: 64, convention: 'ccc' },
+);
+hazard(
   'a mask that a loop rewrites and uses again',
   'gfx1100',
   `

@@ -39,7 +39,9 @@ export class Gfx11Hazards extends HazardBreaker {
   private readonly isWave64 = this.target.waveSize === 64;
 
   protected arrive(): void {
-    for (let register = 0; this.isWave64 && register <= Register.VccHi; register++) this.markMask(register);
+    if (!this.isWave64) return;
+    for (let register = 0; register <= Register.VccHi; register++) this.markMask(register);
+    for (let register = Register.V0; register < Register.End; register++) this.forwarded.mark(WRITTEN + register);
   }
 
   private markMask(register: number): void {
