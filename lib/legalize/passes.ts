@@ -13,6 +13,7 @@ import { markInvariantLoads } from './simplify/invariant-loads.ts';
 import { promoteAllocas } from './simplify/promote.ts';
 import { shareStack } from './simplify/share-stack.ts';
 import { splitAllocas } from './simplify/split-allocas.ts';
+import { selectInsteadOfSwitches } from './simplify/switch-selects.ts';
 import { structure } from './structure/index.ts';
 import { lowerSwitches } from './structure/switches.ts';
 
@@ -26,6 +27,7 @@ export interface SimplifyPass {
 // prettier-ignore
 export const SIMPLIFY_PASSES: readonly SimplifyPass[] = [
   { name: 'inline',               run: inlineAlways },
+  { name: 'switch-selects',       run: selectInsteadOfSwitches },
   { name: 'clean-control-flow',   run: cleanControlFlow },
   { name: 'promote-allocas',      run: promoteAllocas },
   { name: 'lower-switches',       run: lowerSwitches },

@@ -163,3 +163,22 @@ t.test('a load is invariant until something may have written its bytes', async (
   t.ok(isInvariant('noalias readonly', 'call void @unknown()'));
   t.notOk(isInvariant('noalias', `%flag = load atomic i32, ${GLOBAL} %out monotonic, align 4\nfence acquire`));
 });
+
+t.test('a small switch between cheap values becomes selects', async (t) => {
+  const choosing = (fallback, arm = 'shl i32 %id, 4') =>
+    kernel(`
+      %skips = icmp eq i32 %id, 3
+      br i1 %skips, label %join, label %head
+      head: switch i32 %id, label %${fallback} [ i32 0, label %a  i32 1, label %join  i32 2, label %b ]
+      a: %x = add i32 %id, 10
+      br label %join
+      b: %y = ${arm}
+      br label %join
+      never: unreachable
+      join: %result = phi i32 [ 7, %entry ], [ %x, %a ], [ %y, %b ], [ 5, %head ] ${fallback === 'join' ? ', [ 5, %head ]' : ''}`);
+  for (const fallback of ['never', 'join']) {
+    t.equal(count('switch-selects', choosing(fallback), Op.Switch), 0);
+    t.same(resultsOf(choosing(fallback)), [10, 5, 32, 7]);
+  }
+  t.equal(count('switch-selects', choosing('never', 'udiv i32 64, %id'), Op.Switch), 1, 'a division may not run early');
+});
