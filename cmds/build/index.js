@@ -35,7 +35,7 @@ const COMPILER_FLAGS = [
   '--no-incremental-marking-task',
   '--no-minor-gc-task',
   '--no-baseline-batch-compilation',
-  '--interrupt-budget-factor-for-feedback-allocation=1',
+  '--interrupt-budget-factor-for-feedback-allocation=4',
 ];
 const COMPILERS = ['ll-parse', 'll-legalize', 'gcn-isel', 'gcn-ra', 'gcn-emit', 'gcn-llc', 'gcn-print', 'gcn-lit'];
 
@@ -55,8 +55,8 @@ async function bundleCommand(name) {
     supported: { 'dynamic-import': false },
     banner: { js: "(function (require, importMeta) {'use strict'; const module = {};" },
     footer: { js: '})' },
-    // Less to read at each start. Names stay, for profiles and stacks.
-    minifyWhitespace: true,
+    // Less to read at each start. A debugging build keeps the names, for profiles and stacks.
+    minify: !process.env.LLGCN_DEBUG,
     lineLimit: 200,
     legalComments: 'none',
     logLevel: 'error',

@@ -25,6 +25,9 @@ export const selectStage = (instruments: Instruments): StageOperator =>
       const { name, func, excerpt } = record;
       const { backend, target, print, loop } = toolsFor(header, func.global, instruments);
       const machine = loop.step('select', () => backend.select(func, target), print);
+      // Earlier operators hold their records until this one is written, and the collector would copy the IR meanwhile.
+      func.setBlocks([]);
+      func.parameters = [];
       loop.run(backend.selectPasses, machine, target, print);
       loop.check('verify-selected', () => backend.verify(machine, target, false));
       return { record: 'function', stage: 'selected', name, machine, excerpt };

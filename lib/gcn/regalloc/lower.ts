@@ -12,13 +12,13 @@ import type { MachineFunction } from '../mir/function.ts';
 import { masksFor } from '../mir/masks.ts';
 import { PSEUDO } from '../mir/pseudo.ts';
 import { FrameCode } from './frame.ts';
-import { type Plan, planFor } from './plan.ts';
+import { type Plan, takePlan } from './plan.ts';
 import { shrink } from './shrink.ts';
 
 const O = OPCODES;
 
 export function lowerPseudos(machine: MachineFunction, target: Target): void {
-  const plan = planFor(machine, target);
+  const plan = takePlan(machine, target);
   const frame = new FrameCode(plan);
   for (const block of machine.blocks) {
     const { instructions } = block;

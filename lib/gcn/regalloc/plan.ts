@@ -133,3 +133,10 @@ export function planFor(machine: MachineFunction, target: Target): Plan {
   if (latest?.machine !== machine) latest = new Plan(machine, target);
   return latest;
 }
+
+/** For the last pass, so that the function can be collected once it is written. */
+export function takePlan(machine: MachineFunction, target: Target): Plan {
+  const plan = planFor(machine, target);
+  latest = undefined;
+  return plan;
+}

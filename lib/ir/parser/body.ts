@@ -48,6 +48,8 @@ export function parseBody(p: Parser, global: Global, definition: Definition): Fu
   do parseBlock(p, func, phiSources);
   while (p.token !== Token.CloseBrace && !(p.token === Token.Word && p.word === 'uselistorder'));
   locals.checkAllDefined();
+  // The parser outlives the function, and must not keep its values from the collector.
+  p.locals = new Locals();
 
   if (locals.forwardUses > 0) func.applyReplacements();
   let next = 0;
