@@ -2,23 +2,23 @@
 import type { Instruction } from '../gcn/isa/instruction.ts';
 import { Bank, type Operand } from '../gcn/isa/operand.ts';
 import type { MachineFunction } from '../gcn/mir/function.ts';
-import { Liveness } from '../gcn/regalloc/liveness.ts';
+import { BANKS, Liveness } from '../gcn/regalloc/liveness.ts';
 import type { Pressure } from './model.ts';
 
 const tempsIn = (operands: readonly Operand[]): number[] => operands.flatMap(({ parts }) => parts.map(({ id }) => id));
 
 /** Rows are those of `machineListing`: each block's label, phis and instructions. */
 export function pressureOf(machine: MachineFunction): Pressure {
-  const { liveOut } = new Liveness(machine);
+  const liveness = new Liveness(machine);
   const vgprs: number[] = [];
   const sgprs: number[] = [];
   const definingRow = new Int32Array(machine.temps.length);
   let peak = { row: 0, temps: [] as number[] };
   let start = 0;
-  for (const { id, phis, instructions, lanePredecessors } of machine.blocks) {
-    const live = { [Bank.Scalar]: new Set<number>(), [Bank.Vector]: new Set<number>() };
+  for (const block of machine.blocks) {
+    const { id, phis, instructions, lanePredecessors } = block;
+    const live = BANKS.map((bank) => new Set(liveness.liveOut(block, bank)));
     const setOf = (temp: number): Set<number> => live[machine.temps[temp].bank];
-    for (const temp of liveOut[id]) setOf(temp).add(temp);
     const rows: (Instruction | undefined)[] = [undefined, ...phis, ...instructions];
     const counts = rows.map(() => ({ vectors: 0, scalars: 0 }));
     for (let i = rows.length - 1; i >= 0; i--) {

@@ -57,7 +57,7 @@ export function connectBlocks(plan: Plan, boundaries: Boundaries): void {
   plan.machine.blocks.forEach((block, id) => (block.id = id));
 }
 
-/** Among the registers that the copies write, those that hold something when the block branches. */
+/** In the banks that have copies, the registers that hold something when the block branches. */
 function registersInTheWay(
   { liveness }: Plan,
   boundaries: Boundaries,
@@ -66,12 +66,12 @@ function registersInTheWay(
 ): Set<number> {
   const inTheWay = new Set<number>();
   if (block.successors.length < 2 && block.laneSuccessors.length < 2) return inTheWay;
-  const written = new Set(registersWrittenBy(edges.flat(2)));
-  const displaced = boundaries.onExit[block.id];
-  liveness.forEachLiveOut(block, (temp) => {
-    const place = placeAt(boundaries, displaced[liveness.banks[temp]], temp);
-    if (written.has(place)) inTheWay.add(place);
-  });
+  for (const bank of BANKS) {
+    if (edges[bank][0].length + edges[bank][1].length === 0) continue;
+    const displaced = boundaries.onExit[block.id][bank];
+    const live = liveness.liveOut(block, bank);
+    for (let i = 0; i < live.length; i++) inTheWay.add(placeAt(boundaries, displaced, live[i]));
+  }
   return inTheWay;
 }
 

@@ -38,6 +38,7 @@ export class Liveness {
   readonly dying: number[][] = [];
   /** By temp id. */
   readonly banks: Uint8Array;
+  readonly definingBlock: Int32Array;
 
   /** Instruction `n` of the function reads the temps from `bounds[2n]`, and defines those from `bounds[2n + 1]`. */
   readonly operands = operandList;
@@ -47,12 +48,10 @@ export class Liveness {
   /** The pseudo-instructions and image instructions, whose operands can be many or pinned. */
   readonly demanding: Instruction[] = [];
 
-  private readonly definingBlock: Int32Array;
   /** By temp id, the head of a list in `distantUses` of pairs: a block that reads it, and the next pair. */
   private readonly firstDistantUse: Int32Array;
   /** A complemented block is one that must hand the temp to a phi. */
   private readonly distantUses: number[] = [];
-  private derivedLiveOut: number[][] | undefined = undefined;
 
   constructor(private readonly machine: MachineFunction) {
     const { blocks, temps } = machine;
@@ -74,33 +73,21 @@ export class Liveness {
     for (let i = 0; i < this.globals.length; i++) this.propagate(this.globals[i], lastIn, lastOut);
   }
 
-  /** By block id. Few passes need it, so it is derived on demand. */
-  get liveOut(): readonly (readonly number[])[] {
-    if (this.derivedLiveOut) return this.derivedLiveOut;
-    const listedFor = new Int32Array(this.machine.temps.length).fill(-1);
-    return (this.derivedLiveOut = this.machine.blocks.map((block) => {
-      const live: number[] = [];
-      this.forEachLiveOut(block, (temp) => {
-        if (listedFor[temp] !== block.id) live.push(temp);
-        listedFor[temp] = block.id;
-      });
-      return live;
-    }));
-  }
-
-  /** May visit a temp more than once. */
-  forEachLiveOut(block: MachineBlock, visit: (temp: number) => void): void {
-    for (const bank of BANKS) {
-      for (const next of bank === Bank.Vector ? block.laneSuccessors : block.successors) {
-        const { phis } = next;
-        const live = this.liveIn[next.id];
-        for (let i = 0; i < live.length; i++) if (this.banks[live[i]] === bank) visit(live[i]);
-        const index = phis.length > 0 ? predecessorsFor(next, bank).indexOf(block) : -1;
-        for (let i = 0; i < phis.length; i++) {
-          if (phis[i].defs[0].bank === bank && phis[i].uses[index].id >= 0) visit(phis[i].uses[index].id);
-        }
+  /** The temps of one bank that are live out of the block. Some may be listed twice. */
+  liveOut(block: MachineBlock, bank: Bank): number[] {
+    const { banks } = this;
+    const successors = bank === Bank.Vector ? block.laneSuccessors : block.successors;
+    const temps: number[] = [];
+    for (let s = 0; s < successors.length; s++) {
+      const { id, phis } = successors[s];
+      const live = this.liveIn[id];
+      for (let i = 0; i < live.length; i++) if (banks[live[i]] === bank) temps.push(live[i]);
+      const index = phis.length > 0 ? predecessorsFor(successors[s], bank).indexOf(block) : -1;
+      for (let i = 0; i < phis.length; i++) {
+        if (phis[i].defs[0].bank === bank && phis[i].uses[index].id >= 0) temps.push(phis[i].uses[index].id);
       }
     }
+    return temps;
   }
 
   private noteDistantUse(temp: number, block: number): void {

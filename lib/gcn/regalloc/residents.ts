@@ -1,7 +1,9 @@
 // Walks a block with a bounded set of temps in registers. When the set is full, the temp that is read furthest ahead
 // makes way, which is Belady's rule.
 
+import { truncate } from '../../ir/lists.ts';
 import type { Instruction } from '../isa/instruction.ts';
+import { Format } from '../isa/opcode.ts';
 import { type Bank, OperandKind } from '../isa/operand.ts';
 import type { MachineBlock } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
@@ -28,6 +30,8 @@ export interface Policy {
   reload?(temp: number): void;
   /** The operands are in registers, and there is room for the results. */
   execute?(instruction: Instruction): void;
+  /** The instruction has nothing in this bank. */
+  pass?(instruction: Instruction): void;
   /** The block will not read the temp again. */
   retire?(temp: number): void;
 }
@@ -41,7 +45,7 @@ export class Residents {
   private readonly nextRead: Int32Array;
   /** Pairs of a temp and where it is read next, for the results and operands of the instructions to come, last first. */
   private readonly upcoming: number[] = [];
-  /** Triples, likewise: how many distinct operands, how many repeated ones, and how many results. */
+  /** By the instruction's index, triples: how many distinct operands, how many repeated ones, and how many results. */
   private readonly counts: number[] = [];
 
   constructor(
@@ -60,30 +64,32 @@ export class Residents {
   walk(block: MachineBlock, instructions: readonly Instruction[], initial: readonly number[]): void {
     const { nextRead, list } = this;
     const { inMemory } = this.policy;
-    const liveOut = this.plan.liveness.liveOut[block.id];
+    const liveOut = this.plan.liveness.liveOut(block, this.bank);
     for (let i = 0; i < liveOut.length; i++) if (!inMemory[liveOut[i]]) nextRead[liveOut[i]] = BEYOND;
+    while (this.counts.length < 3 * instructions.length) this.counts.push(0);
     for (let i = instructions.length - 1; i >= 0; i--) this.lookAhead(instructions[i], i);
     for (let i = 0; i < initial.length; i++) if (nextRead[initial[i]] !== NEVER) this.add(initial[i]);
     this.shrinkTo(this.limit);
-    for (let i = 0; i < instructions.length; i++) this.visit(instructions[i]);
+    for (let i = 0; i < instructions.length; i++) this.visit(instructions[i], i);
     for (let i = 0; i < list.length; i++) this.place[list[i]] = -1;
     list.length = this.scores.length = 0;
     for (let i = 0; i < liveOut.length; i++) nextRead[liveOut[i]] = NEVER;
   }
 
   private lookAhead({ defs, uses }: Instruction, index: number): void {
-    const { nextRead, upcoming, bank } = this;
+    const { nextRead, upcoming, counts, bank } = this;
     let results = 0;
     let distinct = 0;
     let repeated = 0;
     for (let i = 0; i < defs.length; i++) {
+      if (defs[i].bank !== bank) continue;
       const { parts } = defs[i];
-      for (let k = 0; k < parts.length && defs[i].bank === bank; k++, results++)
-        upcoming.push(parts[k].id, nextRead[parts[k].id]);
+      for (let k = 0; k < parts.length; k++, results++) upcoming.push(parts[k].id, nextRead[parts[k].id]);
     }
     for (let i = 0; i < uses.length; i++) {
+      if (uses[i].bank !== bank) continue;
       const { parts } = uses[i];
-      for (let k = 0; k < parts.length && uses[i].bank === bank; k++) {
+      for (let k = 0; k < parts.length; k++) {
         const { id } = parts[k];
         if (nextRead[id] === index) {
           repeated++;
@@ -94,12 +100,18 @@ export class Residents {
         distinct++;
       }
     }
-    this.counts.push(distinct, repeated, results);
+    counts[3 * index] = distinct;
+    counts[3 * index + 1] = repeated;
+    counts[3 * index + 2] = results;
   }
 
-  private visit(instruction: Instruction): void {
-    const { nextRead, policy, upcoming, counts, place } = this;
-    const [distinct, repeated, results] = counts.splice(-3);
+  private visit(instruction: Instruction, index: number): void {
+    const { policy, counts } = this;
+    const distinct = counts[3 * index];
+    const results = counts[3 * index + 2];
+    if (distinct + results === 0 && instruction.opcode.format !== Format.Pseudo) return policy.pass?.(instruction);
+    const { nextRead, upcoming, place } = this;
+    const repeated = counts[3 * index + 1];
     const firstRead = upcoming.length - 2 * distinct;
     const firstResult = firstRead - 2 * results;
     const isCall = instruction.opcode === PSEUDO.p_call;
@@ -128,7 +140,7 @@ export class Residents {
     for (let i = firstRead; i < upcoming.length; i += 2) if (upcoming[i + 1] === NEVER) policy.retire?.(upcoming[i]);
     for (let i = firstResult; i < firstRead; i += 2)
       if ((nextRead[upcoming[i]] = upcoming[i + 1]) !== NEVER) this.add(upcoming[i]);
-    upcoming.length = firstResult;
+    truncate(upcoming, firstResult);
   }
 
   private clobberedBy({ defs }: Instruction): number {

@@ -19,6 +19,8 @@ const TRANSFER = 1;
 const LOOP_WEIGHT = 8;
 const HEAVIEST = 1 << 24;
 
+const moveIn = (bank: Bank) => (bank === Bank.Vector ? OPCODES.v_mov_b32 : OPCODES.s_mov_b32);
+
 /** Whether anything was spilled. */
 export function spillBank(plan: Plan, bank: Bank): boolean {
   const survey = new Survey(plan, bank);
@@ -53,34 +55,43 @@ class Survey implements Policy {
     this.inMemory = new Uint8Array(machine.temps.length);
     this.crossesBlocks = new Uint8Array(machine.temps.length);
     this.weight = new Float64Array(machine.temps.length);
-    for (const { id, phis, instructions, loopDepth } of machine.blocks) {
-      const weight = LOOP_WEIGHT ** Math.min(loopDepth, 6);
-      for (const temp of liveness.liveOut[id]) this.crossesBlocks[temp] = 1;
-      for (const { defs } of phis) this.crossesBlocks[defs[0].id] = 1;
-      for (const instruction of [...phis, ...instructions]) {
-        const { opcode, defs, uses } = instruction;
-        this.addWeight(defs, weight);
-        this.addWeight(uses, weight);
-        const isConstant =
-          (opcode === OPCODES.v_mov_b32 || opcode === OPCODES.s_mov_b32) && uses[0].kind === OperandKind.Constant;
-        if ((isConstant || opcode === PSEUDO.p_undefined) && defs[0].kind === OperandKind.Temp)
-          this.recipes.set(defs[0].id, instruction);
-      }
-    }
+    for (const temp of liveness.globals) this.crossesBlocks[temp] = 1;
+    for (const block of machine.blocks) this.weigh(block);
   }
 
-  private addWeight(operands: readonly Operand[], weight: number): void {
-    for (let i = 0; i < operands.length; i++) {
-      const { parts } = operands[i];
-      for (let k = 0; k < parts.length; k++) this.weight[parts[k].id] += weight;
+  private weigh({ id, phis, instructions, loopDepth }: MachineBlock): void {
+    const { operands, bounds, firstInstruction } = this.plan.liveness;
+    const { weight, bank } = this;
+    const added = LOOP_WEIGHT ** Math.min(loopDepth, 6);
+    for (let i = 0; i < phis.length; i++) {
+      const { defs, uses } = phis[i];
+      if (defs[0].bank !== bank) continue;
+      this.crossesBlocks[defs[0].id] = 1;
+      weight[defs[0].id] += added;
+      for (let k = 0; k < uses.length; k++) if (uses[k].id >= 0) weight[uses[k].id] += added;
+    }
+    const first = 2 * firstInstruction[id];
+    for (let k = bounds[first], end = bounds[first + 2 * instructions.length]; k < end; k++)
+      weight[operands[k]] += added;
+    const move = moveIn(bank);
+    const { p_undefined } = PSEUDO;
+    for (let i = 0; i < instructions.length; i++) {
+      const { opcode, defs, uses } = instructions[i];
+      const isFree = opcode === move ? uses[0].kind === OperandKind.Constant : opcode === p_undefined;
+      if (isFree && defs[0].kind === OperandKind.Temp) this.recipes.set(defs[0].id, instructions[i]);
     }
   }
 
   residentsOnEntry({ id, phis }: MachineBlock): number[] {
     const { liveIn, banks } = this.plan.liveness;
-    return [...liveIn[id], ...phis.map(({ defs }) => defs[0].id)].filter(
-      (temp) => banks[temp] === this.bank && !this.inMemory[temp],
-    );
+    const { bank, inMemory } = this;
+    const live = liveIn[id];
+    const residents: number[] = [];
+    for (let i = 0; i < live.length + phis.length; i++) {
+      const temp = i < live.length ? live[i] : phis[i - live.length].defs[0].id;
+      if (banks[temp] === bank && !inMemory[temp]) residents.push(temp);
+    }
+    return residents;
   }
 
   bias(temp: number, isReadHere: boolean): number {
@@ -113,17 +124,12 @@ class Rewriter implements Policy {
     this.inMemory = survey.inMemory;
     this.slots = new Slots(machine.blocks.length);
     this.phiStores = machine.blocks.map(() => []);
-    // A span needs only its ends: the first block that a temp leaves, and the last that it enters or leaves.
-    const lastBlock = new Int32Array(machine.temps.length).fill(-1);
-    const visit = (temps: readonly number[], id: number): void => {
-      for (let i = 0; i < temps.length; i++) {
-        if (lastBlock[temps[i]] < 0) this.needSlot(temps[i], id);
-        lastBlock[temps[i]] = id;
-      }
-    };
+    // A span needs only its ends: the block that defines a temp, and the last that it enters.
+    const lastBlock = liveness.definingBlock.slice(0, machine.temps.length);
+    for (const temp of liveness.globals) this.needSlot(temp, lastBlock[temp]);
     for (const block of machine.blocks) {
-      visit(liveness.liveOut[block.id], block.id);
-      visit(liveness.liveIn[block.id], block.id);
+      const live = liveness.liveIn[block.id];
+      for (let i = 0; i < live.length; i++) lastBlock[live[i]] = block.id;
       for (const phi of block.phis) if (survey.inMemory[phi.defs[0].id]) this.planPhi(block, phi);
     }
     for (const temp of liveness.globals) this.needSlot(temp, lastBlock[temp]);
@@ -213,27 +219,33 @@ class Rewriter implements Policy {
 
   execute(instruction: Instruction): void {
     const { reloaded, output, survey } = this;
-    const { uses } = instruction;
+    const { defs, uses } = instruction;
     if (spillsConstant(instruction)) {
       const copy = this.plan.machine.temp(this.bank);
-      output.push(new Instruction(this.bank === Bank.Vector ? OPCODES.v_mov_b32 : OPCODES.s_mov_b32, [copy], uses));
+      output.push(new Instruction(moveIn(this.bank), [copy], uses));
       instruction.uses = [copy];
     }
-    instruction.uses = instruction.uses.map((use) =>
-      use.parts.some(({ id }) => reloaded.has(id))
-        ? tuple(
-            use.parts.map((part) => reloaded.get(part.id) ?? part),
-            use.register,
-          )
-        : use,
-    );
+    if (reloaded.size > 0) instruction.uses = instruction.uses.map((use) => this.withReloads(use));
     output.push(instruction);
-    for (const { parts } of instruction.defs) {
-      for (const part of parts) {
-        if (survey.inMemory[part.id] && !survey.recipes.has(part.id))
-          output.push(spillCode(PSEUDO.p_spill, [], [part], this.slots.of(part.id)));
+    for (let i = 0; i < defs.length; i++) {
+      const { parts } = defs[i];
+      for (let k = 0; k < parts.length; k++) {
+        const { id } = parts[k];
+        if (survey.inMemory[id] && !survey.recipes.has(id))
+          output.push(spillCode(PSEUDO.p_spill, [], [parts[k]], this.slots.of(id)));
       }
     }
+  }
+
+  private withReloads(use: Operand): Operand {
+    const { reloaded } = this;
+    if (!use.parts.some(({ id }) => reloaded.has(id))) return use;
+    const parts = use.parts.map((part) => reloaded.get(part.id) ?? part);
+    return tuple(parts, use.register);
+  }
+
+  pass(instruction: Instruction): void {
+    this.output.push(instruction);
   }
 
   retire(temp: number): void {

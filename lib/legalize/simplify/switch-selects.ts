@@ -77,7 +77,8 @@ function convert(b: Builder, head: Block, first: number, join: Block): void {
     if (i === first) continue;
     const matches = b.append(Op.ICmp, I1, [terminator.args[0], terminator.args[i]], IntPredicate.Eq);
     const from = placeOf(arm);
-    for (let k = 0; k < phis.length; k++) chosen[k] = b.append(Op.Select, I32, [matches, phis[k].args[from], chosen[k]]);
+    for (let k = 0; k < phis.length; k++)
+      chosen[k] = b.append(Op.Select, I32, [matches, phis[k].args[from], chosen[k]]);
   }
   for (let k = 0; k < phis.length; k++) phis[k].args[place] = chosen[k];
   predecessors[place] = head;
