@@ -54,9 +54,9 @@ const setFlags = (flags) => require('node:v8').setFlagsFromString(flags.join(' '
 // gcn-lit always has workers, and they expect the flags.
 const mayBeSmall = name !== 'gcn-lit' && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
 const isSmall = mayBeSmall && inputs.length === 1 && !hasInput(TUNED_BYTES);
-const isTuned = canTune && !isSmall && !earlyWorker && !isEarlyWorker;
+const isTuned = canTune && !isSmall && !earlyWorker;
 // Flags belong to the whole process.
-if (isTuned && !isWorker) setFlags(engineFlags);
+if (isTuned && (!isWorker || isEarlyWorker)) setFlags(engineFlags);
 const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
 const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
 
@@ -93,8 +93,8 @@ if (leavesCache && !isWorker) {
   process.once('exit', (status) => saveCache(status, flagsAtStart));
 }
 const script = new Script(source, { filename: bundle, cachedData });
-if (canTune && isEarlyWorker && !leavesCache) {
-  setFlags(cores > 2 ? engineFlags : [...engineFlags, ...CROWDED_FLAGS]);
+if (isTuned && cores === 2) {
+  setFlags(CROWDED_FLAGS);
   process.once('exit', () => setFlags([...engineFlags, '--parallel-scavenge']));
 }
 const url = require('node:url').pathToFileURL(__filename).href;
