@@ -49,7 +49,8 @@ async function bundleCommand(name) {
     format: 'cjs',
     target: 'node20',
     plugins: [leanMeow],
-    // rxjs can be tree-shaken only in its ES modules.
+    // Packages can be tree-shaken only in their ES modules.
+    mainFields: ['module', 'main'],
     alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
     define: { 'import.meta': 'importMeta' },
     supported: { 'dynamic-import': false },

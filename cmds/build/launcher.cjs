@@ -21,6 +21,7 @@ const name = path.basename(__filename, '.cjs');
 const args = process.argv.slice(2);
 const inputs = args.filter((argument) => argument.endsWith('.ll'));
 const hasInput = (bytes) => inputs.some((input) => (bytes -= fs.existsSync(input) ? fs.statSync(input).size : 0) <= 0);
+const isBuilding = Boolean(process.env.LLGCN_EXTEND_CACHE);
 const isWorker = args[0] === WORKER_ARGUMENT;
 /** For the worker that starts with the command: how many cores there are. */
 const cores = isWorker ? Number(args[1] ?? 0) : 0;
@@ -73,6 +74,7 @@ function mayWriteCache() {
 }
 
 function saveCache(status, flagsAtStart) {
+  if (canTune && isBuilding) setFlags(['--sparkplug']);
   // A worker sets the flags if another run has left a cache meanwhile.
   if (require('node:v8').cachedDataVersionTag() !== flagsAtStart) return;
   // A run that did no work has compiled too little to be worth keeping.
@@ -87,12 +89,14 @@ function saveCache(status, flagsAtStart) {
   }
 }
 
-const leavesCache = (!cachedData || process.env.LLGCN_EXTEND_CACHE) && mayWriteCache();
+const leavesCache = (!cachedData || isBuilding) && mayWriteCache();
 if (leavesCache && !isWorker) {
   const flagsAtStart = require('node:v8').cachedDataVersionTag();
   process.once('exit', (status) => saveCache(status, flagsAtStart));
 }
 const script = new Script(source, { filename: bundle, cachedData });
+// A cache remembers which functions got baseline code, and each later run would compile those at their first call.
+if (canTune && isBuilding) setFlags(['--no-sparkplug']);
 if (isTuned && cores === 2) {
   setFlags(CROWDED_FLAGS);
   process.once('exit', () => setFlags([...engineFlags, '--parallel-scavenge']));

@@ -2,10 +2,11 @@ import type { Func } from '../function.ts';
 import { Op } from '../ops.ts';
 import type { Value } from '../values.ts';
 
-const { Add, Sub, Xor, Trunc, PtrToInt, IntToPtr, Bitcast, AddrSpaceCast, GetElementPtr } = Op;
-const STILL_CONSTANTS = [Add, Sub, Xor, Trunc, PtrToInt, IntToPtr, Bitcast, AddrSpaceCast, GetElementPtr];
+// prettier-ignore
+const STILL_CONSTANTS =
+  [Op.Add, Op.Sub, Op.Xor, Op.Trunc, Op.PtrToInt, Op.IntToPtr, Op.Bitcast, Op.AddrSpaceCast, Op.GetElementPtr];
 
-const isExpression = (value: Value): boolean => value.id < 0 && value.op >= Add;
+const isExpression = (value: Value): boolean => value.id < 0 && value.op >= Op.Add;
 
 const isObsolete = (value: Value): boolean =>
   isExpression(value) && (!STILL_CONSTANTS.includes(value.op) || value.args.some(isObsolete));
