@@ -10,12 +10,16 @@ const path = require('node:path');
 const { Script } = require('node:vm');
 
 const WORKER_ARGUMENT = '\0worker';
-/** On less input, the flags save less than it costs to load the module that sets them. */
+/** On less input most functions run only a few times, and are best left to the interpreter. */
 const TUNED_BYTES = 64 * 1024;
+const SMALL_FLAGS = ['--interrupt-budget=1500000', '--interrupt-budget-factor-for-feedback-allocation=64'];
 /** With this much, gcn-llc will want a second thread, which is ready sooner if it starts now. */
 const THREADED_BYTES = 192 * 1024;
 /** While two threads fill two cores, what the engine does in the background is taken from them. */
 const CROWDED_FLAGS = ['--interrupt-budget=1500000', '--no-parallel-scavenge'];
+/** With this much, more functions repay their optimisation. */
+const LONG_BYTES = 2 * 1024 * 1024;
+const LONG_FLAGS = ['--interrupt-budget=600000'];
 
 const name = path.basename(__filename, '.cjs');
 const args = process.argv.slice(2);
@@ -38,7 +42,7 @@ function startEarlyWorker() {
   const count = usableCores();
   if (count < 2) return;
   const { SHARE_ENV, Worker } = require('node:worker_threads');
-  const options = { argv: [WORKER_ARGUMENT, count], env: SHARE_ENV, stdout: true, stderr: true };
+  const options = { argv: [WORKER_ARGUMENT, count, hasInput(LONG_BYTES)], env: SHARE_ENV, stdout: true, stderr: true };
   // The command may turn out not to need it.
   return new Worker(__filename, options).on('error', () => {});
 }
@@ -97,8 +101,9 @@ if (leavesCache && !isWorker) {
 const script = new Script(source, { filename: bundle, cachedData });
 // A cache remembers which functions got baseline code, and each later run would compile those at their first call.
 if (canTune && isBuilding) setFlags(['--no-sparkplug']);
+if (canTune && isSmall && !leavesCache) setFlags(SMALL_FLAGS);
 if (isTuned && cores === 2) {
-  setFlags(CROWDED_FLAGS);
+  setFlags(args[2] === 'true' ? [...CROWDED_FLAGS, ...LONG_FLAGS] : CROWDED_FLAGS);
   process.once('exit', () => setFlags([...engineFlags, '--parallel-scavenge']));
 }
 const url = require('node:url').pathToFileURL(__filename).href;

@@ -148,8 +148,7 @@ define amdgpu_cs void @shader(i128 inreg %a, ptr addrspace(1) inreg %out, i1 inr
   %positive = icmp sgt i128 %a, 0
   %either = xor i1 %positive, %flag
   %word = zext i1 %either to i32
-  %copy = call i32 asm sideeffect "; $0 $1", "=v,s,~{vcc}"(i32 %word)
-  store i32 %copy, ptr addrspace(1) %out
+  store i32 %word, ptr addrspace(1) %out
   ret void
 }
 

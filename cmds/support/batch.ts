@@ -25,6 +25,8 @@ export interface BatchJob {
 /** `report` is an error as it is to be shown. */
 export type BatchResult = { index: number; output: string | Uint8Array } | { index: number; report: string };
 
+const WRITE_INTERVAL_MILLISECONDS = 50;
+
 const EXTENSIONS = { asm: '.s', obj: '.o', hsaco: '.hsaco' };
 
 /** Like llc, it drops only an extension that IR has. */
@@ -104,8 +106,18 @@ export async function compileBatch(
   const crew = new Crew<BatchResult>();
   try {
     await crew.start(threads, job);
-    for await (const own of compileFiles(job)) for (const result of [own, ...crew.drain()]) await finish(result);
-    while (progress.done < paths.length) for (const result of await crew.receive()) await finish(result);
+    // Files that are written together share the cost of holding off signals.
+    let ready: BatchResult[] = [];
+    let due = 0;
+    for await (const own of compileFiles(job)) {
+      ready.push(own);
+      if (Date.now() < due) continue;
+      await Promise.all([...ready, ...crew.drain()].map(finish));
+      ready = [];
+      due = Date.now() + WRITE_INTERVAL_MILLISECONDS;
+    }
+    await Promise.all(ready.map(finish));
+    while (progress.done < paths.length) await Promise.all((await crew.receive()).map(finish));
     return status;
   } finally {
     crew.stop();

@@ -145,7 +145,7 @@ class FileOutput implements Output {
   }
 
   private flushTo(descriptor: number): void {
-    writeAll(descriptor, Buffer.concat(this.held));
+    writeAll(descriptor, this.held.length === 1 ? this.held[0] : Buffer.concat(this.held));
     this.held = [];
     this.heldBytes = 0;
   }
@@ -159,17 +159,27 @@ class FileOutput implements Output {
   }
 }
 
-/** A listener turns a signal into an event, which waits until the synchronous `work` is over. */
-async function withoutStopping(work: () => void): Promise<void> {
+let holding: Promise<void> | undefined;
+
+/** A listener turns a signal into an event, which waits until the synchronous work is over. */
+async function holdSignals(): Promise<void> {
   let received: NodeJS.Signals | undefined;
   const listener = (signal: NodeJS.Signals): void => void (received = signal);
   for (const signal of STOP_SIGNALS) process.on(signal, listener);
+  await new Promise(setImmediate);
+  holding = undefined;
+  // The first turn may have ended before the event loop polled for signals.
+  await new Promise(setImmediate);
+  for (const signal of STOP_SIGNALS) process.off(signal, listener);
+  if (received) process.kill(process.pid, received);
+}
+
+/** Calls in the same turn share one hold. */
+async function withoutStopping(work: () => void): Promise<void> {
+  const released = (holding ??= holdSignals());
   try {
     work();
   } finally {
-    // Two turns, because the first may end before the event loop has polled for signals.
-    for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate);
-    for (const signal of STOP_SIGNALS) process.off(signal, listener);
-    if (received) process.kill(process.pid, received);
+    await released;
   }
 }

@@ -50,8 +50,9 @@ export class Func {
   applyReplacements(): void {
     const { blocks } = this;
     for (let b = 0; b < blocks.length; b++) {
-      replaceIn(blocks[b].phis);
-      replaceIn(blocks[b].body);
+      const { phis, body } = blocks[b];
+      if (phis.length > 0) replaceIn(phis);
+      replaceIn(body);
     }
   }
 }
@@ -63,15 +64,16 @@ function numberFrom(first: number, values: readonly Value[]): number {
 
 function replaceIn(values: Value[]): void {
   let kept = 0;
-  for (let i = 0; i < values.length; i++) {
+  const { length } = values;
+  for (let i = 0; i < length; i++) {
     const value = values[i];
     if (value.replacement) continue;
     const { args } = value;
-    for (let k = 0; k < args.length; k++) if (args[k].replacement) args[k] = resolve(args[k]);
+    for (let k = args.length - 1; k >= 0; k--) if (args[k].replacement) args[k] = resolve(args[k]);
     if (kept < i) values[kept] = value;
     kept++;
   }
-  truncate(values, kept);
+  if (kept < length) truncate(values, kept);
 }
 
 /** Whether the instruction must run even if nothing uses its result. */

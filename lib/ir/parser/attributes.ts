@@ -66,9 +66,12 @@ function parseArgument(p: Parser, name: string): string | Type {
 /** Sets of more attributes than this are not shared, so that a long list costs no more than its length. */
 const MAX_SHARED = 8;
 
+/** Still being read, and not shared. */
+class PrivateSet extends Map<string, string | Type> {}
+
 function withAttribute(p: Parser, set: AttributeSet, name: string, value: string | Type): AttributeSet {
-  if (set.size > MAX_SHARED && set instanceof Map) return set.set(name, value);
-  if (set.size === MAX_SHARED) return new Map(set).set(name, value);
+  if (set instanceof PrivateSet) return set.set(name, value);
+  if (set.size === MAX_SHARED) return new PrivateSet(set).set(name, value);
   let larger = p.attributeSets.get(set);
   if (!larger) p.attributeSets.set(set, (larger = new Map()));
   const key = value === '' ? name : `${name}\0${typeof value === 'string' ? value : value.text}`;
@@ -104,8 +107,8 @@ export function parseAttributeGroup(p: Parser, at: Position): void {
   if (!p.accept(Token.AttributeGroup)) throw p.expected("a group's number, such as #0");
   p.expect(Token.Equals);
   p.expect(Token.OpenBrace);
-  const set = parseAttributes(p);
+  const set = parseAttributes(p, new PrivateSet(p.attributeGroups.get(number)));
   if (p.token === Token.End) throw errorAt(at, "this group has no closing '}'");
   if (!p.accept(Token.CloseBrace)) throw p.expected('an attribute');
-  p.attributeGroups.set(number, new Map([...(p.attributeGroups.get(number) ?? []), ...set]));
+  p.attributeGroups.set(number, set);
 }

@@ -21,7 +21,7 @@ import { hashOf, ValueTable } from './value-table.ts';
 
 export class LegalBuilder extends OperationBuilder {
   readonly known: KnownBits;
-  private readonly available = new ValueTable();
+  private readonly available: ValueTable;
   private readonly legalTypes: Uint16Array;
   /** What the target's options allow of every float operation. An expansion's steps get none of it. */
   private impliedFlags: number;
@@ -32,6 +32,7 @@ export class LegalBuilder extends OperationBuilder {
     readonly target: Target,
   ) {
     super(func, block);
+    this.available = new ValueTable(func.valueCount);
     this.known = new KnownBits(target, 2 * func.valueCount + 64);
     this.legalTypes = legalTypesOf(target);
     this.impliedFlags = target.fastMath | (target.contract === 'fast' ? Flag.Contract : 0);

@@ -1,5 +1,6 @@
 // The instructions that dominate the place where the builder appends, by what they compute.
 // Entries form a stack, so leaving a block only has to unlink the newest ones from their chains.
+import { reusableTables } from '../../analysis/table.ts';
 import { Flag } from '../../ir/flags.ts';
 import type { Block, Detail, Value } from '../../ir/values.ts';
 
@@ -37,14 +38,26 @@ interface Scope {
 
 const NONE = 0;
 
+const [headTable, linkTable, hashTable] = reusableTables(Int32Array, 3);
+
+/** Its tables are reused, so only the latest one is valid. */
 export class ValueTable {
   private readonly scopes: Scope[] = [];
   private readonly values: Value[] = [];
   private count = 0;
+  /** A power of two: the number of buckets, and the most entries. */
+  private capacity: number;
   /** By bucket and by entry: 1 more than the index of the chain's next entry. */
-  private heads = new Int32Array(256);
-  private links = new Int32Array(128);
-  private hashes = new Int32Array(128);
+  private heads: Int32Array;
+  private links: Int32Array;
+  private hashes: Int32Array;
+
+  constructor(expectedValues: number) {
+    this.capacity = 128 << (32 - Math.clz32(expectedValues >> 6));
+    this.heads = headTable(this.capacity);
+    this.links = linkTable(this.capacity);
+    this.hashes = hashTable(this.capacity);
+  }
 
   /** Forgets what does not dominate `block`. */
   enter(block: Block, dominator: Block | undefined): void {
@@ -63,8 +76,8 @@ export class ValueTable {
 
   leave(): void {
     const firstEntry = this.scopes.pop()?.firstEntry ?? 0;
-    const { heads, hashes, links } = this;
-    for (let i = this.count - 1; i >= firstEntry; i--) heads[hashes[i] & (heads.length - 1)] = links[i];
+    const { heads, hashes, links, capacity } = this;
+    for (let i = this.count - 1; i >= firstEntry; i--) heads[hashes[i] & (capacity - 1)] = links[i];
     this.count = firstEntry;
   }
 
@@ -74,16 +87,16 @@ export class ValueTable {
 
   /** The newest instruction that computes the same. */
   find(wanted: Value, hash: number): Value | undefined {
-    for (let link = this.heads[hash & (this.heads.length - 1)]; link !== NONE; link = this.links[link - 1]) {
+    for (let link = this.heads[hash & (this.capacity - 1)]; link !== NONE; link = this.links[link - 1]) {
       if (this.hashes[link - 1] === hash && computesSame(this.values[link - 1], wanted)) return this.values[link - 1];
     }
     return undefined;
   }
 
   add(value: Value, hash: number): void {
-    if (this.count === this.links.length) this.grow();
+    if (this.count === this.capacity) this.grow();
     const index = this.count++;
-    const bucket = hash & (this.heads.length - 1);
+    const bucket = hash & (this.capacity - 1);
     this.values[index] = value;
     this.hashes[index] = hash;
     this.links[index] = this.heads[bucket];
@@ -91,10 +104,12 @@ export class ValueTable {
   }
 
   private grow(): void {
-    const { count, hashes, values } = this;
-    this.heads = new Int32Array(8 * count);
-    this.links = new Int32Array(4 * count);
-    this.hashes = new Int32Array(4 * count);
+    const { count, values } = this;
+    const hashes = this.hashes.slice(0, count);
+    this.capacity *= 4;
+    this.heads = headTable(this.capacity);
+    this.links = linkTable(this.capacity);
+    this.hashes = hashTable(this.capacity);
     this.count = 0;
     for (let i = 0; i < count; i++) this.add(values[i], hashes[i]);
   }

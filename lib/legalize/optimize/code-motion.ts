@@ -108,7 +108,7 @@ function chooseInvariants(
 
 /** Whether any were equal, having come from different arms, and so have replacements. */
 function moveOut(values: readonly Value[], blocks: readonly Block[], before: Block): boolean {
-  const moved = new ValueTable();
+  const moved = new ValueTable(values.length);
   const { terminator } = before;
   let merged = false;
   before.body.pop();

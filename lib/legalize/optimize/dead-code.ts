@@ -1,37 +1,57 @@
 // Removes the instructions of parsed or legal IR that no effect depends on, cycles of phis included.
+import { reusableTable } from '../../analysis/table.ts';
 import { type Func, hasEffect } from '../../ir/function.ts';
 import { truncate } from '../../ir/lists.ts';
 import type { Value } from '../../ir/values.ts';
 
-export function removeDeadCode(func: Func): void {
-  const { blocks } = func;
-  const live = new Uint8Array(func.valueCount);
-  const work: Value[] = [];
-  // Going backwards, most instructions are known to be live before they are reached.
+const stateTable = reusableTable(Uint8Array);
+
+/** A value's state is 0 until it is reached. */
+const LIVE = 1;
+/** The walk went by before it was known to be live. */
+const PASSED = 2;
+
+export function removeDeadCode({ blocks, valueCount }: Func): void {
+  const state = stateTable(valueCount);
+  const late: Value[] = [];
+  const holed: Value[][] = [];
+  // Going backwards, nearly all instructions are known to be live before they are reached.
   for (let b = blocks.length - 1; b >= 0; b--) {
-    const { body } = blocks[b];
-    for (let i = body.length - 1; i >= 0; i--) {
-      if (live[body[i].id] || !hasEffect(body[i])) continue;
-      live[body[i].id] = 1;
-      for (let value: Value | undefined = body[i]; value; value = work.pop()) {
-        const { args } = value;
-        for (let k = 0; k < args.length; k++) {
-          const { id } = args[k];
-          if (id < 0 || live[id]) continue;
-          live[id] = 1;
-          work.push(args[k]);
-        }
-      }
-    }
+    const { phis, body } = blocks[b];
+    if (markOperands(body, state, late)) holed.push(body);
+    if (phis.length > 0 && markOperands(phis, state, late)) holed.push(phis);
   }
-  for (let b = 0; b < blocks.length; b++) {
-    sweep(blocks[b].phis, live);
-    sweep(blocks[b].body, live);
-  }
+  while (late.length > 0) markOperands(late.splice(0), state, late);
+  for (let i = 0; i < holed.length; i++) sweep(holed[i], state);
 }
 
-function sweep(values: Value[], live: Uint8Array): void {
+/** Of those `values` that are live. Says whether any is not. */
+function markOperands(values: readonly Value[], state: Uint8Array, late: Value[]): boolean {
+  let hasDead = false;
+  for (let i = values.length - 1; i >= 0; i--) {
+    const value = values[i];
+    if (state[value.id] === 0) {
+      const isDead = !hasEffect(value);
+      state[value.id] = isDead ? PASSED : LIVE;
+      hasDead ||= isDead;
+      if (isDead) continue;
+    }
+    const { args } = value;
+    for (let k = args.length - 1; k >= 0; k--) {
+      const { id } = args[k];
+      if (id < 0) continue;
+      if (state[id] === PASSED) late.push(args[k]);
+      state[id] = LIVE;
+    }
+  }
+  return hasDead;
+}
+
+function sweep(values: Value[], state: Uint8Array): void {
   let kept = 0;
-  for (let i = 0; i < values.length; i++) if (live[values[i].id]) values[kept++] = values[i];
+  for (let i = 0, { length } = values; i < length; i++) {
+    const value = values[i];
+    if (state[value.id] === LIVE) values[kept++] = value;
+  }
   truncate(values, kept);
 }
