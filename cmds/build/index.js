@@ -9,6 +9,7 @@ import { build } from 'esbuild';
 import { buildLibrary } from './library.js';
 import { leanMeow } from './lean-meow.js';
 import { pageAssets } from './page.js';
+import { TUNINGS } from './tunings.js';
 import { WARM_UPS } from './warm-ups.js';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
@@ -20,23 +21,6 @@ function replaceFile(path, contents, mode) {
   renameSync(temporary, path);
 }
 
-/**
- * A compilation is over before most code that V8 optimises has paid for itself. Without inlining, its optimiser does
- * half the work and finishes sooner, and a larger budget keeps it to the hottest functions. A young heap that grows at
- * once saves the early collections, and with no tasks none starts just before the exit. The last two flags take
- * functions out of the interpreter sooner.
- */
-const COMPILER_FLAGS = [
-  '--no-turbo-inlining',
-  '--no-turbo-loop-peeling',
-  '--no-turbo-escape',
-  '--interrupt-budget=300000',
-  '--semi-space-growth-factor=16',
-  '--no-incremental-marking-task',
-  '--no-minor-gc-task',
-  '--no-baseline-batch-compilation',
-  '--interrupt-budget-factor-for-feedback-allocation=4',
-];
 const COMPILERS = ['ll-parse', 'll-legalize', 'gcn-isel', 'gcn-ra', 'gcn-emit', 'gcn-llc', 'gcn-print', 'gcn-lit'];
 
 /** A bundle is one function, which the launcher calls. What a command imports dynamically is set up only on demand. */
@@ -67,13 +51,14 @@ async function bundleCommand(name) {
     /[^\0-~]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  const flags = COMPILERS.includes(name) ? COMPILER_FLAGS : [];
+  const tunings = JSON.stringify(COMPILERS.includes(name) ? TUNINGS : {});
   const hash = createHash('sha256')
-    .update(code + flags)
+    .update(code + tunings)
     .digest('hex')
     .slice(0, 16);
-  replaceFile(`dist/bundles/${name}.js`, `// ${[hash, ...flags].join(' ')}\n${code}`);
-  replaceFile(`dist/bin/${name}.cjs`, readFileSync('cmds/build/launcher.cjs'), 0o755);
+  replaceFile(`dist/bundles/${name}.js`, `// ${hash}\n${code}`);
+  const launcher = readFileSync('cmds/build/launcher.cjs', 'utf8');
+  replaceFile(`dist/bin/${name}.cjs`, launcher.replace('TUNINGS = {}', `TUNINGS = ${tunings}`), 0o755);
   mkdirSync('dist/cache', { recursive: true });
   const caches = readdirSync('dist/cache').filter((file) => file.startsWith(`${name}.`));
   for (const file of caches) if (!file.includes(hash)) rmSync(join('dist/cache', file), { force: true });

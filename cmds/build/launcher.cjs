@@ -3,23 +3,21 @@
 // compiling it. A cache belongs to one bundle and one engine, so a run that finds none leaves one, if it may.
 //
 // Setting engine flags voids every cache that was made without them, Node's own too. So there is a plain and a tuned
-// cache, and where a worker starts with the main thread, the flags are set only once both have loaded.
+// cache, and a worker that starts with the main thread sets the flags once Node has loaded in both.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
 const { Script } = require('node:vm');
 
+/** The build fills this in from `tunings.js`. */
+const TUNINGS = {};
+const tuning = TUNINGS[parseInt(process.versions.node)];
+
 const WORKER_ARGUMENT = '\0worker';
-/** On less input most functions run only a few times, and are best left to the interpreter. */
-const TUNED_BYTES = 64 * 1024;
-const SMALL_FLAGS = ['--interrupt-budget=1500000', '--interrupt-budget-factor-for-feedback-allocation=64'];
+const SMALL_BYTES = 64 * 1024;
 /** With this much, gcn-llc will want a second thread, which is ready sooner if it starts now. */
 const THREADED_BYTES = 192 * 1024;
-/** While two threads fill two cores, what the engine does in the background is taken from them. */
-const CROWDED_FLAGS = ['--interrupt-budget=1500000', '--no-parallel-scavenge'];
-/** With this much, more functions repay their optimisation. */
 const LONG_BYTES = 2 * 1024 * 1024;
-const LONG_FLAGS = ['--interrupt-budget=600000'];
 
 const name = path.basename(__filename, '.cjs');
 const args = process.argv.slice(2);
@@ -27,41 +25,41 @@ const inputs = args.filter((argument) => argument.endsWith('.ll'));
 const hasInput = (bytes) => inputs.some((input) => (bytes -= fs.existsSync(input) ? fs.statSync(input).size : 0) <= 0);
 const isBuilding = Boolean(process.env.LLGCN_EXTEND_CACHE);
 const isWorker = args[0] === WORKER_ARGUMENT;
-/** For the worker that starts with the command: how many cores there are. */
-const cores = isWorker ? Number(args[1] ?? 0) : 0;
-const isEarlyWorker = cores > 0;
+/** For the worker that starts with the command: the flags that it adds to the usual ones. */
+const addedFlags = isWorker ? args[1] : undefined;
+const setFlags = (flags) => require('node:v8').setFlagsFromString(flags.join(' '));
 
 /** Each thread reserves hundreds of megabytes of addresses, and the engine aborts if `ulimit -v` denies them. */
 function usableCores() {
   const limits = fs.existsSync('/proc/self/limits') ? fs.readFileSync('/proc/self/limits', 'latin1') : '';
-  return isWorker || /^Max address space +\d/m.test(limits) ? 1 : require('node:os').availableParallelism();
+  if (isWorker || /^Max address space +\d/m.test(limits)) return 1;
+  const cores = require('node:os').availableParallelism();
+  return cores > 1 && tuning?.needsCore && !hasInput(LONG_BYTES) ? cores - 1 : cores;
 }
 
 function startEarlyWorker() {
   if (name !== 'gcn-llc' || !hasInput(THREADED_BYTES) || args.some((argument) => /^--?j/.test(argument))) return;
-  const count = usableCores();
-  if (count < 2) return;
+  const cores = usableCores();
+  if (cores < 2) return;
+  const flags = cores === 2 ? tuning?.[hasInput(LONG_BYTES) ? 'crowdedLong' : 'crowded'] : undefined;
   const { SHARE_ENV, Worker } = require('node:worker_threads');
-  const options = { argv: [WORKER_ARGUMENT, count, hasInput(LONG_BYTES)], env: SHARE_ENV, stdout: true, stderr: true };
+  const options = { argv: [WORKER_ARGUMENT, flags?.join(' ') ?? ''], env: SHARE_ENV, stdout: true, stderr: true };
   // The command may turn out not to need it.
   return new Worker(__filename, options).on('error', () => {});
 }
 const earlyWorker = startEarlyWorker();
 
 const bundle = path.join(__dirname, '../bundles', `${name}.js`);
-// Bundles are ASCII, and open with a comment that holds their hash and the engine flags that suit them.
+// Bundles are ASCII, and open with a comment that holds their hash.
 const source = fs.readFileSync(bundle, 'latin1');
-const [hash, ...engineFlags] = source.slice(3, source.indexOf('\n')).split(' ');
-// The flags were measured on Node 20's engine.
-const canTune = engineFlags.length > 0 && process.versions.v8.startsWith('11.');
-const setFlags = (flags) => require('node:v8').setFlagsFromString(flags.join(' '));
+const hash = source.slice(3, source.indexOf('\n'));
 
 // gcn-lit always has workers, and they expect the flags.
 const mayBeSmall = name !== 'gcn-lit' && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
-const isSmall = mayBeSmall && inputs.length === 1 && !hasInput(TUNED_BYTES);
-const isTuned = canTune && !isSmall && !earlyWorker;
+const isSmall = mayBeSmall && inputs.length === 1 && !hasInput(SMALL_BYTES);
+const isTuned = tuning !== undefined && !isSmall && !earlyWorker;
 // Flags belong to the whole process.
-if (isTuned && (!isWorker || isEarlyWorker)) setFlags(engineFlags);
+if (isTuned && (!isWorker || addedFlags !== undefined)) setFlags(tuning.usual);
 const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
 const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
 
@@ -78,7 +76,7 @@ function mayWriteCache() {
 }
 
 function saveCache(status, flagsAtStart) {
-  if (canTune && isBuilding) setFlags(['--sparkplug']);
+  if (tuning && isBuilding) setFlags(['--sparkplug']);
   // A worker sets the flags if another run has left a cache meanwhile.
   if (require('node:v8').cachedDataVersionTag() !== flagsAtStart) return;
   // A run that did no work has compiled too little to be worth keeping.
@@ -100,11 +98,11 @@ if (leavesCache && !isWorker) {
 }
 const script = new Script(source, { filename: bundle, cachedData });
 // A cache remembers which functions got baseline code, and each later run would compile those at their first call.
-if (canTune && isBuilding) setFlags(['--no-sparkplug']);
-if (canTune && isSmall && !leavesCache) setFlags(SMALL_FLAGS);
-if (isTuned && cores === 2) {
-  setFlags(args[2] === 'true' ? [...CROWDED_FLAGS, ...LONG_FLAGS] : CROWDED_FLAGS);
-  process.once('exit', () => setFlags([...engineFlags, '--parallel-scavenge']));
+if (tuning && isBuilding) setFlags(['--no-sparkplug']);
+if (tuning?.small && isSmall && !leavesCache) setFlags(tuning.small);
+if (addedFlags) {
+  setFlags([addedFlags]);
+  process.once('exit', () => setFlags([...tuning.usual, '--parallel-scavenge']));
 }
 const url = require('node:url').pathToFileURL(__filename).href;
 script.runInThisContext()(require, { url, usableCores, earlyWorker });

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
 import { manyKernels } from '../hard/kernels.js';
+import { TUNINGS } from '../../cmds/build/tunings.js';
 import { memoryIo } from '../../cmds/support/io.ts';
 import { gcnLlc } from '../../cmds/support/llc.ts';
 
@@ -105,6 +106,12 @@ t.test('a large file starts a worker with the command, and gives what one thread
     t.has(await shell(`gcn-llc ${file} -o -`, folder), { exitCode, stdout, stderr }, file);
   }
   if (process.platform === 'linux') t.has(await shell('ulimit -v 1500000; gcn-llc f.ll', folder), { exitCode: 0 });
+});
+
+const tuning = TUNINGS[parseInt(process.versions.node)];
+t.test('this Node knows the engine flags that it is given', { skip: !tuning }, async (t) => {
+  const flags = Object.values(tuning).filter(Array.isArray).flat();
+  t.has(await execa(process.execPath, [...flags, '-p', '1'], { reject: false }), { stdout: '1', stderr: '' });
 });
 
 t.test('a failure is reported once, and every later stage fails', async (t) => {

@@ -100,6 +100,39 @@ function conditional(w, context, budget) {
   end.finish();
 }
 
+/** A small switch that only chooses between cheap integers. If its cases cover the selector, the default is unreachable. */
+function lookUp(w) {
+  const { random } = w;
+  w.uniformOnly = random.chance(0.4);
+  const selector = w.binary('and', w.value(I32), int32(3));
+  const operands = random.list(3, () => w.value(I32));
+  const [head, end] = [w.block, w.newBlock()];
+  const incoming = [];
+  const direct = random.pick(operands);
+  const target = () => {
+    if (random.chance(0.25)) {
+      incoming.push([direct, head]);
+      return `label %${end.label}`;
+    }
+    w.enter(w.newBlock());
+    const operand = random.pick(operands);
+    incoming.push([
+      w.binary(random.pick(['add', 'xor', 'shl', 'lshr']), operand, int32(random.between(1, 31))),
+      w.block,
+    ]);
+    w.block.exit = `br label %${end.label}`;
+    return `label %${w.block.label}`;
+  };
+  const cases = random.list(random.between(2, 4), target).map((label, index) => `i32 ${index}, ${label}`);
+  const never = cases.length === 4 && random.chance(0.7) ? w.newBlock() : undefined;
+  if (never) w.enter(never);
+  head.exit = `switch ${typed(selector)}, ${never ? `label %${never.label}` : target()} [ ${cases.join(' ')} ]`;
+  w.enter(end);
+  const edges = incoming.map(([{ name }, { label }]) => `[ ${name}, %${label} ]`);
+  const chosen = incoming.map(([value]) => value);
+  w.share(w.temporary(I32, `phi i32 ${edges.join(', ')}`, [selector, ...chosen]));
+}
+
 function selection(w, context, budget) {
   const { random } = w;
   const type = integerType(random.pick([8, 32, 32, 64]));
@@ -194,6 +227,7 @@ function deadEnd(w) {
 const CONSTRUCTS = [
   [5, 'branches', conditional],
   [1, 'branches', selection],
+  [1, 'branches', lookUp],
   [3, 'loops',    loop],
   [2, 'tangles',  tangle],
   [0.5, 'jumps',  deadEnd],
