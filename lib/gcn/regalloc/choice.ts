@@ -12,10 +12,12 @@ import { alignmentOf, FREE, type RegisterFile } from './register-file.ts';
 const COST_PROMISED = 1;
 export const COST_MOVE = 2;
 export const COST_NEW = 3;
+/** Moving what a load has yet to deliver makes the wave wait for it. */
+const COST_WAIT = 24;
 /** A load writes even the words that nothing reads, so for about this long their next writer would have to wait. */
 const LOAD_SHADOW = 24;
 
-const [promiseTable, shadowTable] = reusableTables(Int32Array, 2);
+const [promiseTable, shadowTable, loadTable] = reusableTables(Int32Array, 3);
 
 export class Chooser {
   /** Whether the current instruction's results must keep clear of its operands, which are then locked. */
@@ -26,6 +28,8 @@ export class Chooser {
   /** By register: the position at which the temp that it is promised to will be defined. */
   private readonly promisedFor = promiseTable(Register.End);
   private readonly shadowedUntil = shadowTable(Register.End);
+  /** By register: the position of the latest vector memory load into it. */
+  private readonly loadedAt = loadTable(Register.End, -1);
   private readonly owner: Int32Array;
   private readonly lastUse: Int32Array;
 
@@ -52,6 +56,10 @@ export class Chooser {
     const { now } = this.file;
     const due = this.promisedFor[register];
     return (due > now && this.lastUse[temp] > due) || this.shadowedUntil[register] > now;
+  }
+
+  noteLoad(first: number, size: number): void {
+    for (let k = 0; k < size; k++) this.loadedAt[first + k] = this.file.now;
   }
 
   shadow(register: number): void {
@@ -136,7 +144,10 @@ export class Chooser {
 
   /** A member of a tuple or of a web will probably have to be moved again. */
   costOfMoving(temp: number): number {
-    const { group, web, lastUse } = this.preferences;
+    const { group, web, lastUse, definedAt } = this.preferences;
+    if (this.loadedAt[this.file.home[temp]] === definedAt[temp] && this.file.now - definedAt[temp] < LOAD_SHADOW) {
+      return COST_WAIT;
+    }
     return group[web[temp]] >= 0 || lastUse[temp] === LIVE_OUT ? 4 * COST_MOVE : COST_MOVE;
   }
 

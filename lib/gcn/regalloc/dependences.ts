@@ -1,16 +1,20 @@
 // The order that a run of instructions must keep: through temps, memory and SCC.
 
 import { reusableTable, reusableTables } from '../../analysis/table.ts';
+import { truncate } from '../../ir/lists.ts';
 import type { Target } from '../../target/target.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { type Opcode, Trait } from '../isa/opcode.ts';
 import { ALL_OPCODES, latencyOf } from '../isa/opcodes.ts';
 import { Register } from '../isa/operand.ts';
 import { Hint } from '../mir/pseudo.ts';
+import { areDisjoint } from './disjoint.ts';
 import type { Liveness } from './liveness.ts';
 
 const MEMORIES = [Hint.Global, Hint.Local, Hint.Private];
 export const NO_EDGE = -1;
+/** A load may rise past this many stores to other bytes. */
+const MAX_PASSED_STORES = 24;
 
 const [waitingTable, edgeTable, latencyTable, urgencyTable, rankTable, definerTable] = reusableTables(Int32Array, 6);
 const pinnedTable = reusableTable(Uint8Array);
@@ -35,7 +39,8 @@ export class Dependences {
   private readonly definer: Int32Array;
   private readonly opcodeLatency: Int16Array;
   private edgeCount = 0;
-  private readonly lastStore = [0, 0, 0];
+  /** By memory. Stores keep their order. */
+  private readonly stores: number[][] = [[], [], []];
   private readonly loadsSinceStore: number[][] = [[], [], []];
 
   constructor(
@@ -96,7 +101,7 @@ export class Dependences {
       if (!(hints & (Hint.AnyMemory | Hint.Ordered))) continue;
       if (!touchesMemory) this.forgetMemory();
       touchesMemory = true;
-      this.orderMemory(instruction, node);
+      this.orderMemory(instructions, node);
       if (traits & Trait.Load) lastLoad = node;
     }
     this.measure(instructions, from, lastLoad, to);
@@ -118,25 +123,31 @@ export class Dependences {
 
   private forgetMemory(): void {
     for (let i = 0; i < MEMORIES.length; i++) {
-      this.lastStore[i] = -1;
-      this.loadsSinceStore[i].length = 0;
+      truncate(this.stores[i], 0);
+      truncate(this.loadsSinceStore[i], 0);
     }
   }
 
-  private orderMemory({ opcode, hints }: Instruction, node: number): void {
+  private orderMemory(instructions: readonly Instruction[], node: number): void {
+    const { opcode, hints } = instructions[node];
     if (hints & Hint.Invariant) return;
     const isOrdered = (hints & Hint.Ordered) !== 0;
     for (let i = 0; i < MEMORIES.length; i++) {
       if (!isOrdered && !(hints & MEMORIES[i])) continue;
       const loads = this.loadsSinceStore[i];
-      if (this.lastStore[i] >= 0 && !(hints & Hint.Unclobbered)) this.order(this.lastStore[i], node);
-      if (!isOrdered && !(opcode.traits & Trait.Store)) {
+      const stores = this.stores[i];
+      const isLoad = !isOrdered && !(opcode.traits & Trait.Store);
+      if (!(hints & Hint.Unclobbered)) {
+        const last = isLoad ? lastInTheWay(instructions, stores, node) : stores.length - 1;
+        if (last >= 0) this.order(stores[last], node);
+      }
+      if (isLoad) {
         loads.push(node);
         continue;
       }
       for (let k = 0; k < loads.length; k++) this.order(loads[k], node);
-      loads.length = 0;
-      this.lastStore[i] = node;
+      truncate(loads, 0);
+      stores.push(node);
     }
   }
 
@@ -156,4 +167,14 @@ export class Dependences {
       rank[node] = isLoad ? firstReader : node;
     }
   }
+}
+
+/** The index of the latest of `stores` that the load may not pass, or -1. */
+function lastInTheWay(instructions: readonly Instruction[], stores: readonly number[], load: number): number {
+  let last = stores.length - 1;
+  for (const end = Math.max(last - MAX_PASSED_STORES, -1); last > end; last--) {
+    const store = instructions[stores[last]];
+    if (store.hints & Hint.Ordered || !areDisjoint(store, instructions[load])) break;
+  }
+  return last;
 }

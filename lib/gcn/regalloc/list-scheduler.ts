@@ -161,7 +161,9 @@ export class ListScheduler {
     const reader = firstEdge[node] === NO_EDGE ? -1 : edges[firstEdge[node]];
     if (reader < 0) return true;
     const isNear = opcode === v_mov_b32 && reader - this.frontier <= 2 * latency[node];
-    return !isNear && (waitingFor[reader] > 2 || this.readyAt[reader] > until);
+    // A double takes two moves for each constant.
+    const moves = this.given[reader].opcode.traits & Trait.Double ? 4 : 2;
+    return !isNear && (waitingFor[reader] > moves || this.readyAt[reader] > until);
   }
 
   private fitsEarly(node: number, vectorBudget: number): boolean {
