@@ -70,6 +70,14 @@ const bounded = (low, high) =>
 /** What the rule does; by processor, what its assembly must match; the body; and what the assembly must not match. */
 const CASES = [
   [
+    'a long left rotation is two whole shifts',
+    { tahiti: /v_lshl_b64/, gfx1100: /v_lshlrev_b64/ },
+    '%two = shufflevector <4 x i32> %all, <4 x i32> poison, <2 x i32> <i32 0, i32 1>' +
+      '; %x = bitcast <2 x i32> %two to i64; %n = zext i32 %c to i64' +
+      '; %y = call i64 @llvm.fshl.i64(i64 %x, i64 %x, i64 %n); %z = lshr i64 %y, 16; %r = trunc i64 %z to i32',
+    /v_cndmask/,
+  ],
+  [
     'a signed index is scaled and added in one step',
     { gfx900: /v_mad_i64_i32/, gfx1100: /v_mad_i64_i32/, tonga: /v_mad_i64_i32/ },
     `${MIDDLE}%n = srem i32 %a, 100; %i = sext i32 %n to i64${LOAD_RESULT}`,

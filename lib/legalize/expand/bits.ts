@@ -38,12 +38,15 @@ function funnelWordLeft(b: LegalBuilder, high: Value, low: Value, amount: Value)
     : b.fshr(b.lshr(high, 1), b.fshr(high, low, 1), b.not(amount));
 }
 
-/** For i64, bit 5 of the amount picks three of the four words. */
+/** For i64, bit 5 of the amount picks three of the four words. A left rotation is shorter as two whole shifts. */
 function funnelShift(b: LegalBuilder, { op, type, args }: Value): Value {
   const x = args[0];
   const y = args[1];
   const amount = b.low(args[2]);
   if (type === I32) return funnelWordLeft(b, x, y, amount);
+  if (op === Op.Fshl && x === y && amount.op !== Op.Constant && b.has(Op.Shl, type)) {
+    return b.or(b.shl(x, amount), b.lshr(x, b.sub(0, amount)));
+  }
   const isUpper = op === Op.Fshl ? b.eq(b.and(amount, 32), 0) : b.ne(b.and(amount, 32), 0);
   const top = b.select(isUpper, b.high(x), b.low(x));
   const middle = b.select(isUpper, b.low(x), b.high(y));
