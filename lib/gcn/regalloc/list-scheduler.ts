@@ -161,8 +161,8 @@ export class ListScheduler {
     const reader = firstEdge[node] === NO_EDGE ? -1 : edges[firstEdge[node]];
     if (reader < 0) return true;
     const isNear = opcode === v_mov_b32 && reader - this.frontier <= 2 * latency[node];
-    // A double takes two moves for each constant.
-    const moves = this.given[reader].opcode.traits & Trait.Double ? 4 : 2;
+    // Of two double constants, one goes to vector registers, and each takes two moves.
+    const moves = opcode === v_mov_b32 && this.given[reader].opcode.traits & Trait.Double ? 4 : 2;
     return !isNear && (waitingFor[reader] > moves || this.readyAt[reader] > until);
   }
 
