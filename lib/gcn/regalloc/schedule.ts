@@ -14,7 +14,7 @@ import { Pressure } from './pressure.ts';
 const FREE_VGPRS = 22;
 const FREE_SGPRS = 64;
 /** What loads may add by going early. RDNA has longer latencies, and more registers to cover them with. */
-const LOAD_ALLOWANCE = { gcn: 2, rdna: 8 };
+const LOAD_ALLOWANCE = { gcn: 6, rdna: 8 };
 /** Kept clear of the limit, so that scheduling causes no spill. */
 const MARGIN = 8;
 
