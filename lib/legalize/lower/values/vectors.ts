@@ -51,14 +51,19 @@ function choose(b: LegalBuilder, choices: Parts, index: Value, firstBit: number)
   if (firstBit === 0 && choices.length <= MAX_CHAIN) {
     return choices.reduce((chosen, choice, i) => b.select(b.eq(index, i), choice, chosen));
   }
-  let level = choices;
-  for (let bit = firstBit; level.length > 1; bit++) {
-    const isOdd = level.length === 2 ? b.ult((1 << bit) - 1, index) : b.ne(b.and(index, 1 << bit), 0);
-    const next: Value[] = [];
-    for (let i = 0; i < level.length; i += 2) next.push(b.select(isOdd, level[i + 1] ?? level[i], level[i]));
-    level = next;
-  }
-  return level[0];
+  const height = 32 - Math.clz32(choices.length - 1);
+  const isOdd: Value[] = [];
+  // Depth first, so that only one result for each level is live.
+  const among = (first: number, level: number): Value => {
+    if (level < 0) return choices[first];
+    const even = among(first, level - 1);
+    if (first + (1 << level) >= choices.length) return even;
+    const odd = among(first + (1 << level), level - 1);
+    const bit = 1 << (firstBit + level);
+    isOdd[level] ??= level === height - 1 ? b.ult(bit - 1, index) : b.ne(b.and(index, bit), 0);
+    return b.select(isOdd[level], odd, even);
+  };
+  return among(0, height - 1);
 }
 
 /** For bytes and 16-bit elements: the number of index bits that choose within a word. */
