@@ -53,27 +53,34 @@ const bundle = path.join(__dirname, '../bundles', `${name}.js`);
 // Bundles are ASCII, and open with a comment that holds their hash.
 const source = fs.readFileSync(bundle, 'latin1');
 const hash = source.slice(3, source.indexOf('\n'));
-
-// gcn-lit always has workers, and they expect the flags.
-const mayBeSmall = name !== 'gcn-lit' && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
-const isSmall = mayBeSmall && inputs.length === 1 && !hasInput(SMALL_BYTES);
-const isTuned = tuning !== undefined && !isSmall && !earlyWorker;
-// Flags belong to the whole process.
-if (isTuned && (!isWorker || addedFlags !== undefined)) setFlags(tuning.usual);
-const engine = `${process.version}.${process.arch}${isTuned ? '.tuned' : ''}`;
-const cache = path.join(__dirname, '../cache', `${name}.${hash}.${engine}`);
-
-const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+const plainCache = path.join(__dirname, '../cache', `${name}.${hash}.${process.version}.${process.arch}`);
+const tunedCache = `${plainCache}.tuned`;
 
 function mayWriteCache() {
   try {
-    fs.mkdirSync(path.dirname(cache), { recursive: true });
-    fs.accessSync(path.dirname(cache), fs.constants.W_OK);
+    fs.mkdirSync(path.dirname(plainCache), { recursive: true });
+    fs.accessSync(path.dirname(plainCache), fs.constants.W_OK);
     return true;
   } catch {
     return false;
   }
 }
+
+// A run with an early worker reads both caches, and only the main thread can write one. While either is wanted, the
+// flags are left to the main thread.
+const isEarlyWorker = addedFlags !== undefined;
+const missingCache = (earlyWorker || isEarlyWorker) && [plainCache, tunedCache].find((file) => !fs.existsSync(file));
+const wantedCache = missingCache && mayWriteCache() ? missingCache : undefined;
+
+// gcn-lit always has workers, and they expect the flags.
+const mayBeSmall = name !== 'gcn-lit' && process.env.LLGCN_EXTEND_CACHE !== 'tuned';
+const isSmall = mayBeSmall && inputs.length === 1 && !hasInput(SMALL_BYTES);
+const isTuned = tuning !== undefined && !isSmall && (!earlyWorker || wantedCache === tunedCache);
+// Flags belong to the whole process.
+const setsFlags = isTuned && (!isWorker || (isEarlyWorker && !wantedCache));
+if (setsFlags) setFlags(tuning.usual);
+const cache = isTuned ? tunedCache : plainCache;
+const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
 
 function saveCache(status, flagsAtStart) {
   if (tuning && isBuilding) setFlags(['--sparkplug']);
@@ -100,8 +107,9 @@ const script = new Script(source, { filename: bundle, cachedData });
 // A cache remembers which functions got baseline code, and each later run would compile those at their first call.
 if (tuning && isBuilding) setFlags(['--no-sparkplug']);
 if (tuning?.small && isSmall && !leavesCache) setFlags(tuning.small);
-if (addedFlags) {
+if (setsFlags && addedFlags) {
   setFlags([addedFlags]);
+  // Once this thread ends, its core is free for the engine.
   process.once('exit', () => setFlags([...tuning.usual, '--parallel-scavenge']));
 }
 const url = require('node:url').pathToFileURL(__filename).href;

@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
@@ -112,6 +113,16 @@ const tuning = TUNINGS[parseInt(process.versions.node)];
 t.test('this Node knows the engine flags that it is given', { skip: !tuning }, async (t) => {
   const flags = Object.values(tuning).filter(Array.isArray).flat();
   t.has(await execa(process.execPath, [...flags, '-p', '1'], { reject: false }), { stdout: '1', stderr: '' });
+});
+
+t.test('a fresh installation that only ever sees large files makes the caches that they use', async (t) => {
+  const folder = t.testdir({ 'f.ll': manyKernels(40, 200) });
+  for (const file of ['bin/gcn-llc.cjs', 'bundles/gcn-llc.js']) cpSync(join('dist', file), join(folder, file));
+  const hasEarlyWorker = tuning && availableParallelism() > (tuning.needsCore ? 2 : 1);
+  for (const count of [1, hasEarlyWorker ? 2 : 1]) {
+    await execa(process.execPath, ['bin/gcn-llc.cjs', 'f.ll'], { cwd: folder });
+    t.equal(readdirSync(join(folder, 'cache')).length, count);
+  }
 });
 
 t.test('a failure is reported once, and every later stage fails', async (t) => {
