@@ -38,8 +38,7 @@ export function decodeMetadata(bytes: Uint8Array): MetadataMap {
   return metadata;
 }
 
-/** By a key's length: the blanks that bring its value to the 18th column. */
-const PADDING = Array.from({ length: 16 }, (_, length) => ' '.repeat(16 - length));
+const VALUE_COLUMN = 17;
 const PLAIN = /^[\w.^]([\w.^, -]*[\w.^,-])?$/;
 const PRINTABLE = /^[ -~]*$/;
 /** LLVM takes these for numbers, booleans or nothing even in quotes, unless they carry a tag. */
@@ -55,11 +54,6 @@ function printScalar(value: string | number | boolean): string {
   return LOOKS_TYPED.test(value) ? `!str ${text}` : text;
 }
 
-function isSorted(keys: readonly string[]): boolean {
-  for (let i = 1; i < keys.length; i++) if (keys[i - 1] > keys[i]) return false;
-  return true;
-}
-
 /** `first` opens the node's first line, and `indent` the others. */
 function printNode(node: MetadataNode, first: string, indent: string): string {
   if (typeof node !== 'object') return `${first}${printScalar(node)}\n`;
@@ -68,17 +62,15 @@ function printNode(node: MetadataNode, first: string, indent: string): string {
     for (const item of node) text += printNode(item, `${text ? indent : first}- `, `${indent}  `);
     return text || `${first}[]\n`;
   }
-  const keys = Object.keys(node);
-  if (!isSorted(keys)) keys.sort();
-  for (let i = 0; i < keys.length; i++) {
-    const key = keys[i];
+  const keys = Object.keys(node).filter((key) => node[key] !== undefined);
+  for (const key of keys.sort()) {
     const value = node[key];
     if (value === undefined) continue;
-    const lead = `${text ? indent : first}${key}:`;
+    const lead = text ? indent : first;
     const isNested = typeof value === 'object' && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
     text += isNested
-      ? `${lead}\n${printNode(value, `${indent}  `, `${indent}  `)}`
-      : printNode(value, lead + (PADDING[key.length] ?? ' '), '');
+      ? `${lead}${key}:\n${printNode(value, `${indent}  `, `${indent}  `)}`
+      : printNode(value, lead + `${key}: `.padEnd(VALUE_COLUMN), '');
   }
   return text || `${first}{}\n`;
 }

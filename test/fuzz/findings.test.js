@@ -1,6 +1,7 @@
 // Faults that the fuzzer has found, each as a small program that runs on every generation.
 import t from 'tap';
 import { compareIr, GENERATIONS } from '../support/run.js';
+import { lines } from '../support/text.js';
 
 const ITEMS = 4;
 const LAUNCH = {
@@ -125,7 +126,7 @@ for (const [title, ir] of Object.entries(PROGRAMS)) {
 }
 
 t.test('a tied operand that lives on is copied, even when every register is taken', async (t) => {
-  const each = (line) => Array.from({ length: 30 }, (_, i) => line(i)).join('\n');
+  const each = (line) => lines(30, line);
   const ir = kernel(`${each((i) => `%v${i} = load volatile i32, ptr addrspace(1) %out`)}
     %source = load volatile i32, ptr addrspace(1) %out
     %r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %id, i32 %source, i32 141, i32 15, i32 15, i1 false)
@@ -137,7 +138,7 @@ t.test('a tied operand that lives on is copied, even when every register is take
 
 t.test('a constant for a spilled phi finds a register, however many are taken', async (t) => {
   for (let count = 24; count < 32; count++) {
-    const each = (line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
+    const each = (line) => lines(count, line);
     const ir = kernel(`${each((i) => `%v${i} = load volatile i32, ptr addrspace(1) %out`)}
       %isFirst = icmp eq i32 %id, 0
       br i1 %isFirst, label %first, label %join

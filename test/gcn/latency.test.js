@@ -2,8 +2,7 @@
 import t from 'tap';
 import { compile } from '../../pipelines/compile.ts';
 import { compareIr } from '../support/run.js';
-
-const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
+import { lines } from '../support/text.js';
 
 async function eventsIn(ir, mcpu, pattern) {
   return (await compile(ir, { mcpu })).output.match(pattern).join(' ');

@@ -7,8 +7,7 @@ import { LEGALIZE_PASSES } from '../../lib/legalize/passes.ts';
 import { resolveTarget } from '../../lib/target/resolve.ts';
 import { compile } from '../../pipelines/compile.ts';
 import { compareIr } from '../support/run.js';
-
-const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
+import { lines } from '../support/text.js';
 
 t.test('every parallel copy among five registers is ordered rightly', (t) => {
   const SIZE = 5;

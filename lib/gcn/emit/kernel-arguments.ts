@@ -90,19 +90,19 @@ function describeExplicit(kernel: Global, argument: KernelArgument, index: numbe
   const access = openCl('kernel_arg_access_qual');
   const isShared = kind === 'dynamic_shared_pointer';
   return {
+    '.name': openCl('kernel_arg_name') || undefined,
+    '.type_name': openCl('kernel_arg_type') || undefined,
+    '.offset': argument.offset,
+    '.size': argument.size,
+    '.value_kind': kind,
+    '.address_space': isShared || kind === 'global_buffer' ? SPACE_NAMES.at(argument.type.space) : undefined,
+    '.pointee_align': isShared ? Number(textAttribute(attributes, 'align') ?? 1) : undefined,
     '.access': ACCESSES.includes(access) ? access : undefined,
     '.actual_access': actualAccessOf(attributes),
-    '.address_space': isShared || kind === 'global_buffer' ? SPACE_NAMES.at(argument.type.space) : undefined,
     '.is_const': qualifiers.includes('const') || undefined,
-    '.is_pipe': qualifiers.includes('pipe') || undefined,
     '.is_restrict': qualifiers.includes('restrict') || undefined,
     '.is_volatile': qualifiers.includes('volatile') || undefined,
-    '.name': openCl('kernel_arg_name') || undefined,
-    '.offset': argument.offset,
-    '.pointee_align': isShared ? Number(textAttribute(attributes, 'align') ?? 1) : undefined,
-    '.size': argument.size,
-    '.type_name': openCl('kernel_arg_type') || undefined,
-    '.value_kind': kind,
+    '.is_pipe': qualifiers.includes('pipe') || undefined,
   };
 }
 

@@ -39,15 +39,11 @@ function clampsInOrder(outer: Value, inner: Value): boolean {
 export function fuse(s: Selector, value: Value): Operand | undefined {
   const rows = FUSIONS[value.op];
   if (!rows) return undefined;
-  const first = value.args[0];
-  const second = OP_TRAITS[value.op] & COMMUTES ? value.args[1] : first;
-  const firstOp = s.absorbs(first, first.op) ? first.op : undefined;
-  const secondOp = second !== first && s.absorbs(second, second.op) ? second.op : undefined;
-  if (firstOp === undefined && secondOp === undefined) return undefined;
+  const sides = OP_TRAITS[value.op] & COMMUTES ? 2 : 1;
   for (let row = 0; row < rows.length; row++) {
-    const wanted = rows[row][0];
-    for (let side = firstOp === wanted ? 0 : 1, end = secondOp === wanted ? 2 : 1; side < end; side++) {
+    for (let side = 0; side < sides; side++) {
       const inner = value.args[side];
+      if (!s.absorbs(inner, rows[row][0])) continue;
       const opcode = rows[row][1];
       if (opcode.numbers[s.generation] < 0) continue;
       if ((opcode === OPCODES.v_med3_i32 || opcode === OPCODES.v_med3_u32) && !clampsInOrder(value, inner)) continue;

@@ -109,3 +109,13 @@ export function tuple(parts: readonly Operand[], pinnedTo = -1): Operand {
   operand.register = pinnedTo;
   return operand;
 }
+
+/** The same temp, register or constant, or tuples of the same temps. */
+export function isSameOperand(a: Operand, b: Operand): boolean {
+  if (a === b) return true;
+  if (a.kind !== b.kind || a.size !== b.size) return false;
+  if (a.kind === OperandKind.Constant) return a.low === b.low && a.high === b.high;
+  if (a.kind !== OperandKind.Tuple) return false;
+  for (let k = 0; k < a.size; k++) if (a.parts[k] !== b.parts[k]) return false;
+  return true;
+}

@@ -5,6 +5,7 @@ import { isCalleeSaved, RETURN_ADDRESS } from '../abi.ts';
 import type { Instruction } from '../isa/instruction.ts';
 import { Format, Trait } from '../isa/opcode.ts';
 import { type Operand, OperandKind, Register, register as physical } from '../isa/operand.ts';
+import { isSameOperand } from '../mir/function.ts';
 import { Hint, PSEUDO } from '../mir/pseudo.ts';
 import { type Chooser, COST_MOVE, COST_NEW } from './choice.ts';
 import { bankOf, firstOf } from './plan.ts';
@@ -20,9 +21,6 @@ export function tiedOperand({ opcode, uses, immediate }: Instruction, index: num
   const isBufferAtomic = opcode.format === Format.Mubuf && (opcode.traits & Trait.Store) !== 0;
   return index === 0 && (isBufferAtomic || opcode.traits & Trait.Accumulates) ? uses.length - 1 : -1;
 }
-
-const isSameTuple = (a: Operand, b: Operand): boolean =>
-  a.kind === OperandKind.Tuple && a.size === b.size && a.parts.every((part, k) => part.id === b.parts[k].id);
 
 const clobberTable = reusableTable(Int32Array);
 
@@ -95,7 +93,7 @@ export class OperandPlacer {
       for (let i = 0; i < uses.length; i++) {
         if (uses[i].kind !== OperandKind.Tuple || windows[i] !== Register.None) continue;
         // A second copy of a scalar tuple would count again on the constant bus.
-        const twin = uses.findIndex((other, k) => windows[k] !== Register.None && isSameTuple(other, uses[i]));
+        const twin = uses.findIndex((other, k) => windows[k] !== Register.None && isSameOperand(other, uses[i]));
         windows[i] = twin < 0 ? file.placeOf(uses[i]) : windows[twin];
         if (windows[i] !== Register.None) file.lock(windows[i], uses[i].size);
         else if (round > 0) this.gather(uses[i], (windows[i] = this.bestWindow(uses[i])));

@@ -6,7 +6,7 @@ import { OPCODES } from '../../isa/opcodes.ts';
 import { Bank, OperandKind, Register, register } from '../../isa/operand.ts';
 import { PSEUDO } from '../../mir/pseudo.ts';
 import { control, leavesFunction, names, s_nop, s_swappc_b64 } from '../control.ts';
-import { LONG_AGO, type Track } from '../flow.ts';
+import { LONG_AGO } from '../flow.ts';
 import { FIRST_FLAG, HazardBreaker } from './breaker.ts';
 
 // prettier-ignore
@@ -50,14 +50,15 @@ const { s_setreg_b32, s_setreg_imm32_b32, s_getreg_b32, v_div_fmas_f32, v_div_fm
 const statesOf = ({ opcode, immediate }: Instruction): number =>
   opcode === s_nop ? immediate + 1 : opcode.format === Format.Pseudo ? 0 : 1;
 
-function isSensitiveValu({ opcode, form, uses }: Instruction, recent: Track): boolean {
-  if (form === Form.Dpp) return true;
-  if (!recent.hasMarks()) return false;
-  for (let i = uses.length - 1; i >= 0; i--) {
-    const { register } = uses[i];
-    if (register === Register.Vccz || register === Register.Execz) return true;
-  }
-  return (opcode.traits & Trait.SelectsLanes) !== 0 || opcode === v_div_fmas_f32 || opcode === v_div_fmas_f64;
+function isSensitiveValu({ opcode, form, uses }: Instruction): boolean {
+  for (let i = 0; i < uses.length; i++)
+    if (uses[i].register === Register.Vccz || uses[i].register === Register.Execz) return true;
+  return (
+    form === Form.Dpp ||
+    (opcode.traits & Trait.SelectsLanes) !== 0 ||
+    opcode === v_div_fmas_f32 ||
+    opcode === v_div_fmas_f64
+  );
 }
 
 function setsVskip({ opcode, immediate }: Instruction): boolean {
@@ -79,8 +80,12 @@ export class GcnHazards extends HazardBreaker {
     const { opcode, defs } = instruction;
     const { format } = opcode;
     const isValu = format >= Format.Vop1 && format <= Format.Vop3p;
-    const isSensitive = !isValu || this.flags & (WIDE_STORE | VSKIP_SET) || isSensitiveValu(instruction, recent);
-    if (isSensitive) this.pad(instruction);
+    const mayFollowTooSoon =
+      recent.hasMarks() && (!isValu || this.flags & (WIDE_STORE | VSKIP_SET) || isSensitiveValu(instruction));
+    let missing = mayFollowTooSoon ? this.missingStates(instruction) : 0;
+    if (instruction.form === Form.Dpp)
+      missing = Math.max(missing, States.VgprToDpp - this.statesSinceWrite(instruction));
+    if (missing > 0) this.pad(missing);
     this.output.push(instruction);
     recent.tick(isValu ? 1 : statesOf(instruction));
     if (!isValu) return this.record(instruction);
@@ -88,11 +93,7 @@ export class GcnHazards extends HazardBreaker {
     if (defs.length && defs[defs.length - 1].bank === Bank.Scalar) this.recordValu(instruction);
   }
 
-  private pad(instruction: Instruction): void {
-    let missing = this.recent.hasMarks() ? this.missingStates(instruction) : 0;
-    if (instruction.form === Form.Dpp)
-      missing = Math.max(missing, States.VgprToDpp - this.statesSinceWrite(instruction));
-    if (missing <= 0) return;
+  private pad(missing: number): void {
     this.output.push(control(s_nop, missing - 1));
     this.recent.tick(missing);
   }
