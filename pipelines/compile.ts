@@ -30,5 +30,5 @@ export function compile(
 ): Promise<Compiled<Uint8Array>>;
 export function compile(text: string, options?: CompileOptions): Promise<Compiled>;
 export function compile(text: string, options: CompileOptions = {}): Promise<Compiled> {
-  return gather(parse(text, options).pipe(emit(options)));
+  return gather(parse(text, options).pipe(emit({ grouped: true, ...options })));
 }

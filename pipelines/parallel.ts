@@ -3,6 +3,7 @@
 import { lastValueFrom, type Observable, tap } from 'rxjs';
 import type { Global } from '../lib/ir/module.ts';
 import { streamOrder } from '../lib/ir/references.ts';
+import { inGroups } from '../lib/stages/groups.ts';
 import { needsCode } from '../lib/stages/legalize.ts';
 import { closeWriter, functionEmitter, openWriter } from '../lib/stages/machine.ts';
 import { parse } from '../lib/stages/parse.ts';
@@ -37,6 +38,7 @@ export function compileShare(job: ModuleJob, isMain: boolean): Observable<Module
     wants: (global, index, module) => ((isNeeded ??= needsCode(module))(global) ? claims.take(index) : isMain),
   }).pipe(
     allocate(options),
+    inGroups(options),
     perModule<ModuleRecord | Emitted>((header) => {
       const emit = functionEmitter(header, options);
       return {

@@ -5,6 +5,7 @@ import type { Module } from '../lib/ir/module.ts';
 import { LEGALIZE_PASSES, SIMPLIFY_PASSES } from '../lib/legalize/passes.ts';
 import { R600_BACKEND } from '../lib/r600/backend.ts';
 import { configure } from '../lib/stages/configure.ts';
+import { inGroups } from '../lib/stages/groups.ts';
 import { legalStage, simplifyStage } from '../lib/stages/legalize.ts';
 import { allocateStage, type EmitOptions, emitStage, type OutputChunk, selectStage } from '../lib/stages/machine.ts';
 import type { StageOperator } from '../lib/stages/stage.ts';
@@ -37,7 +38,8 @@ export function passNames(): string[] {
 }
 
 /** To `simplified`: what no target or option can change. */
-export const simplify = (options: StageOptions = {}): StageOperator => pipe(configure(options), simplifyStage(options));
+export const simplify = (options: StageOptions = {}): StageOperator =>
+  pipe(configure(options), inGroups(options), simplifyStage(options));
 
 /** To `legal`. */
 export const legalize = (options: StageOptions = {}): StageOperator =>
@@ -51,11 +53,13 @@ export const legalizeIfTargeted = (options: StageOptions): StageOperator =>
   );
 
 /** To `selected`. */
-export const select = (options: StageOptions = {}): StageOperator => pipe(legalize(options), selectStage(options));
+export const select = (options: StageOptions = {}): StageOperator =>
+  pipe(legalize(options), inGroups(options), selectStage(options));
 
 /** To `allocated`. */
-export const allocate = (options: StageOptions = {}): StageOperator => pipe(select(options), allocateStage(options));
+export const allocate = (options: StageOptions = {}): StageOperator =>
+  pipe(select(options), inGroups(options), allocateStage(options));
 
 /** To assembly or an object. */
 export const emit = (options: StageOptions & EmitOptions = {}): OperatorFunction<StreamRecord, OutputChunk> =>
-  pipe(allocate(options), emitStage(options));
+  pipe(allocate(options), inGroups(options), emitStage(options));

@@ -41,6 +41,7 @@ export function instrumentsOf(flags: FlagValues<typeof INSTRUMENT_FLAGS>, passNa
   };
   return {
     verify: flags.verifyMachineinstrs,
+    grouped: true,
     afterPass: flags.timePasses || printed.length > 0 ? afterPass : undefined,
     report: () => void (flags.timePasses && io.stderr.write(timeTable(times))),
   };

@@ -15,6 +15,8 @@ export interface PassEvent {
 export interface Instruments {
   /** Check the function after each stage. Input is always checked. */
   readonly verify?: boolean;
+  /** Let small functions go through each stage together, which is faster. */
+  readonly grouped?: boolean;
   afterPass?(event: PassEvent): void;
 }
 

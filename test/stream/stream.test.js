@@ -118,3 +118,28 @@ t.test('a reader sets the pace, and can stop the work', async (t) => {
   t.strictSame(events.slice(0, 4), ['ready', 'blend', 'ready', 'image']);
   t.notOk(events.includes('integers'));
 });
+
+t.test('small functions in groups give the same code, and the same first error', async (t) => {
+  const options = { mcpu: 'gfx900' };
+  t.equal((await compile(PROGRAM, options)).output, (await compile(PROGRAM, { ...options, grouped: false })).output);
+  const faults = `define fp128 @late(fp128 %a) {
+    %b = fadd fp128 %a, %a
+    ret fp128 %b
+  }
+  define i32 @early() {
+    ret i32 %missing
+  }`;
+  await t.rejects(compile(faults, options), { message: /fp128.*gfx900/ });
+});
+
+t.test('the stages hold a function back only when asked to', async (t) => {
+  const text = 'define void @a() { ret void }\ndefine void @b() { ret void }';
+  const orderWith = async (options) => {
+    const events = [];
+    const note = (stage) => tap(({ name }) => name && events.push(`${stage} ${name}`));
+    await collect(parse(text).pipe(note('parsed'), select(options), note('selected')));
+    return events;
+  };
+  t.strictSame(await orderWith({}), ['parsed a', 'selected a', 'parsed b', 'selected b']);
+  t.strictSame(await orderWith({ grouped: true }), ['parsed a', 'parsed b', 'selected a', 'selected b']);
+});
