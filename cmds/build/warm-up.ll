@@ -285,3 +285,64 @@ end:
 }
 
 attributes #1 = { "amdgpu-num-sgpr"="32" "amdgpu-num-vgpr"="32" }
+
+declare void @llvm.memcpy.p5.p1.i64(ptr addrspace(5), ptr addrspace(1), i64, i1)
+declare i32 @llvm.smax.i32(i32, i32)
+declare i32 @llvm.ucmp.i32.i32(i32, i32)
+declare float @llvm.minnum.f32(float, float)
+
+define amdgpu_kernel void @idioms(ptr addrspace(1) %out, i32 %n, float %x) #2 !reqd_work_group_size !{i32 64, i32 1, i32 1} {
+entry:
+  %buffer = alloca [8 x i32], align 4, addrspace(5)
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  call void @llvm.lifetime.start.p5(ptr addrspace(5) %buffer)
+  call void @llvm.memcpy.p5.p1.i64(ptr addrspace(5) align 4 %buffer, ptr addrspace(1) align 4 %out, i64 16, i1 false)
+  %slot = getelementptr inbounds i32, ptr addrspace(5) %buffer, i32 %id
+  %a = load volatile i32, ptr addrspace(5) %slot
+  call void @llvm.lifetime.end.p5(ptr addrspace(5) %buffer)
+  %cell = getelementptr inbounds i32, ptr addrspace(3) @tile, i32 %id
+  %neighbour = getelementptr inbounds i8, ptr addrspace(3) %cell, i32 64
+  store i32 %a, ptr addrspace(3) %neighbour
+  %b = load i32, ptr addrspace(3) %cell
+  fence syncscope("workgroup") acquire
+  %differ = xor i32 %a, %b
+  %picked = and i32 %differ, %id
+  %merged = xor i32 %picked, %b
+  %both = and i32 %a, %b
+  %majority = or i32 %picked, %both
+  %down = lshr i32 %merged, 8
+  %field = and i32 %down, 255
+  %up = shl i32 %majority, 24
+  %packed = or disjoint i32 %field, %up
+  %share = sdiv i32 %packed, %n
+  %raised = call i32 @llvm.smax.i32(i32 %share, i32 0)
+  %clamped = call i32 @llvm.smin.i32(i32 %raised, i32 99)
+  %order = call i32 @llvm.ucmp.i32.i32(i32 %clamped, i32 %b)
+  switch i32 %field, label %join [
+    i32 0, label %zero
+    i32 1, label %one
+  ]
+
+zero:
+  br label %join
+
+one:
+  br label %join
+
+join:
+  %case = phi i32 [ %a, %zero ], [ %order, %one ], [ %b, %entry ]
+  %row = mul i32 %id, 12
+  %index = add i32 %row, %case
+  %to = getelementptr inbounds <4 x float>, ptr addrspace(1) %out, i32 %index
+  %pixel = load <4 x float>, ptr addrspace(1) %to
+  %channel = extractelement <4 x float> %pixel, i32 %case
+  %mixed = call float @llvm.fmuladd.f32(float %channel, float %x, float 1.0)
+  %floor = call float @llvm.maxnum.f32(float %mixed, float 0.0)
+  %unit = call float @llvm.minnum.f32(float %floor, float 1.0)
+  %changed = insertelement <4 x float> %pixel, float %unit, i64 3
+  %above = icmp ugt i32 %case, %n
+  %below = xor i1 %above, true
+  %result = select i1 %below, <4 x float> %changed, <4 x float> zeroinitializer
+  store <4 x float> %result, ptr addrspace(1) %to, align 4
+  ret void
+}
