@@ -87,6 +87,13 @@ const CASES = [
     { gfx900: /v_mad_u64_u32[^]*v_lshl_add_u32/ },
     `${MIDDLE}%w = zext i32 %id to i64; %u = sext i32 %s to i64; %i = sub i64 %u, %w${LOAD_RESULT}`,
   ],
+  [
+    'a wide sum that is only truncated needs no carry',
+    { gfx1100: /v_add3_u32/ },
+    '%n = add i32 %a, %b; %w = zext i32 %n to i64; %u = sext i32 %s to i64; %x = add i64 %u, %w' +
+      '; %r = trunc i64 %x to i32',
+    /v_add_co/,
+  ],
   ['a product absorbs a sum', { gfx1100: /v_mad_u64_u32/ }, '%m = mul i32 %a, %b; %r = add i32 %m, %c'],
   [
     'a 24-bit product needs no masks',

@@ -4,6 +4,7 @@
 // other code ever runs with an empty mask.
 
 import { leadingSuccessor, Level, NO_BLOCK } from '../../analysis/uniformity.ts';
+import { appended } from '../../ir/lists.ts';
 import type { Block } from '../../ir/values.ts';
 import { Generation } from '../../target/processors.ts';
 import type { Instruction } from '../isa/instruction.ts';
@@ -89,21 +90,23 @@ export class ControlFlow {
   }
 
   private waveEdge(opcode: Opcode, to: MachineBlock): void {
+    const { block } = this.s;
     this.s.emit(opcode, [], []);
-    this.s.block.successors.push(to);
-    to.predecessors.push(this.s.block);
+    block.successors = appended(block.successors, to);
+    to.predecessors = appended(to.predecessors, block);
   }
 
   private laneEdge(to: MachineBlock): void {
-    this.s.block.laneSuccessors.push(to);
-    to.lanePredecessors.push(this.s.block);
+    const { block } = this.s;
+    block.laneSuccessors = appended(block.laneSuccessors, to);
+    to.lanePredecessors = appended(to.lanePredecessors, block);
   }
 
   /** Takes the wave to an IR block's entry. */
   private goTo(opcode: Opcode, id: number): void {
     this.waveEdge(opcode, this.entries[id]);
     const loopMasks = this.loopMasks.get(id);
-    if (!loopMasks) this.arrivals[id].push(this.gathered);
+    if (!loopMasks) this.arrivals[id] = appended(this.arrivals[id], this.gathered);
     loopMasks?.forEach((phis, guard) => phis.forEach((phi, i) => phi.uses.push(wordOf(this.gathered.get(guard), i))));
   }
 

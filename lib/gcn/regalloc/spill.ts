@@ -82,7 +82,7 @@ function chooseLaneRegisters(plan: Plan): void {
   );
 }
 
-/** Raises the limits where one instruction alone needs more. Says whether there is inline assembly. */
+/** Raises the limits where one instruction alone needs more. Says whether inline assembly takes any register. */
 function widenForOperands({ liveness, limit, touched, target }: Plan): boolean {
   const most = [addressableSgprs(target) - 2, Register.End - Register.V0];
   let hasAssembly = false;
@@ -95,7 +95,7 @@ function widenForOperands({ liveness, limit, touched, target }: Plan): boolean {
       const end = parts.length === 0 || register === Register.Vcc ? 0 : register + parts.length - firstOf(bank);
       limit[bank] = Math.max(limit[bank], Math.min(Math.max(sizes[bank], end) + SLACK[bank], most[bank]));
     }
-    hasAssembly ||= text !== undefined;
+    hasAssembly ||= text !== undefined && defs.length + uses.length > 0;
   }
   return hasAssembly;
 }

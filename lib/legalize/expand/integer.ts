@@ -30,7 +30,7 @@ function extend(b: LegalBuilder, { op, type, args }: Value): Value {
 
 function truncate(b: LegalBuilder, { type, args }: Value): Value {
   if (args[0].type === type) return args[0];
-  const low = b.low(args[0]);
+  const low = lowWordAlone(b, args[0]);
   return type === I1 ? b.ne(b.and(low, 1), 0) : low;
 }
 

@@ -21,8 +21,8 @@ export const partnerOf = (value: Value, known: Value): Value | undefined =>
   value.args[0] === known ? value.args[1] : value.args[1] === known ? value.args[0] : undefined;
 
 /**
- * The low word of an i64 whose high word is being masked or shifted away, as `int i = get_global_id(0)` does. A sum of
- * extended words is redone in 32 bits, in the hope that the wide one has no other use.
+ * The low word of an i64 whose high word is being dropped, as `int i = get_global_id(0)` does. A sum of extended
+ * words is redone in 32 bits, in the hope that the wide one has no other use.
  */
 export function lowWordAlone(b: LegalBuilder, x: Value, depth = 3): Value {
   const { op, args } = x;
