@@ -48,6 +48,16 @@ t.test('the way a file is saved changes nothing', async (t) => {
   t.equal(reprint(saved), reprint(LANGUAGE));
 });
 
+t.test('an integer of any length is cut to its type', async (t) => {
+  const literals = ['4294967295', '-2147483648', '2147483648', '-4294967297', '0000000000007', '9'.repeat(40)];
+  for (const bits of [16, 32, 64]) {
+    for (const literal of literals) {
+      const cut = BigInt.asIntN(bits, BigInt(literal));
+      t.match(reprint(`define i${bits} @f() { ret i${bits} ${literal} }`), `ret i${bits} ${cut}\n`);
+    }
+  }
+});
+
 t.test('typed pointers and old constant expressions', async (t) => {
   const printed = reprint(`
     %node = type { %node addrspace(1)*, void (i32)* }
@@ -125,6 +135,8 @@ const FAULTS = [
   [inBody('%b = call i32 @llvm.fabs.i32(i32 %a)\nret i32 0'), '2:1: the intrinsic @llvm.fabs.i32 cannot have the type'],
   [inBody('call void @g()'),                                '2:11: @g is not defined or declared'],
   ['define void @f() {\nret void',                          "1:18: this function has no closing '}'"],
+  [inBody('4294967297:'),                                   '2:1: this number is too large for a name'],
+  ['@"é😀" = global i8 \u2212 1',                            '1:20: unexpected character U+2212'],
   ['%t = type { %t }',                                      '1:1: %t contains itself'],
   ['@g = global [2 x i8] [i8 1]',                           '1:22: these elements do not make a [2 x i8]'],
   ['@g = global i5000 0',                                   '1:13: the width of an integer is limited to 4096 bits'],

@@ -12,12 +12,22 @@ export interface Bookmark {
 }
 
 const MAX_SHORT_DIGITS = 9;
-const SHORT_LIMIT = 1e8;
+const NAME_TOO_LARGE = 'this number is too large for a name';
 const FLOAT = /0x[HRKLM]?[0-9a-fA-F]+|[-+]?\d+\.\d*([eE][-+]?\d+)?/y;
+
+/** One byte for each character, which is DEL for those that are not ASCII. */
+function asciiCodesOf(text: string): Uint8Array {
+  const codes = new Uint8Array(text.length);
+  const isAscii = new TextEncoder().encodeInto(text, codes).read === text.length;
+  for (let i = 0; !isAscii && i < text.length; i++) codes[i] = Math.min(text.charCodeAt(i), Char.Delete);
+  return codes;
+}
 
 export class Lexer {
   /** Ends with a newline, which stops every inner loop. */
   text = '';
+  /** Cold code reads these faster than the text. */
+  private codes: Uint8Array = new Uint8Array(0);
   token = Token.End;
   /** The token is `text.slice(start, end)`. */
   start = 0;
@@ -31,6 +41,7 @@ export class Lexer {
 
   open(text: string): void {
     this.text = text.endsWith('\n') ? text : `${text}\n`;
+    this.codes = asciiCodesOf(this.text);
     const offset = text.startsWith('\ufeff') ? 1 : 0;
     this.resume({ offset, line: 1, lineStart: offset });
   }
@@ -127,16 +138,16 @@ export class Lexer {
   }
 
   next(): void {
-    const { text } = this;
+    const { codes } = this;
     let at = this.end;
-    let code = text.charCodeAt(at);
-    if (code === Char.Space) code = text.charCodeAt(++at);
+    let code = codes[at];
+    if (code === Char.Space) code = codes[++at];
     this.word = '';
     this.keyword = NO_KEYWORD;
     if (code <= Char.Space || code === Char.Semicolon) {
       at = this.skipBlanks(at);
       if (at < 0) return this.finish();
-      code = text.charCodeAt(at);
+      code = codes[at];
     }
     this.start = at;
     const kind: CharKind = CHAR_KINDS[code];
@@ -151,15 +162,15 @@ export class Lexer {
 
   /** Passes white space and comments. Gives the offset of the next token, or -1 if there is none. */
   private skipBlanks(start: number): number {
-    const { text } = this;
+    const { codes } = this;
     for (let at = start; ; at++) {
-      const code = text.charCodeAt(at);
+      const code = codes[at];
       if (code === Char.Space) continue;
       if (code === Char.Newline) {
-        if (at + 1 === text.length) return -1;
+        if (at + 1 === this.text.length) return -1;
         this.line++;
         this.lineStart = at + 1;
-      } else if (code === Char.Semicolon) at = text.indexOf('\n', at) - 1;
+      } else if (code === Char.Semicolon) at = this.text.indexOf('\n', at) - 1;
       else if (code !== Char.Tab && code !== Char.Return) return at;
     }
   }
@@ -171,15 +182,15 @@ export class Lexer {
   }
 
   private scanWord(token: Token, start: number): void {
-    const { text } = this;
+    const { codes } = this;
     let at = start;
     let node = ROOT;
-    let code = text.charCodeAt(at);
+    let code = codes[at];
     while (CHAR_KINDS[code] >= CharKind.Digit) {
       node = TRIE[(node << CHAR_BITS) | code];
-      code = text.charCodeAt(++at);
+      code = codes[++at];
     }
-    if (code === Char.Colon) return this.label(text.slice(start, at), -1, at);
+    if (code === Char.Colon) return this.label(this.text.slice(start, at), -1, at);
     const keyword = KEYWORDS[node];
     this.token = token;
     this.end = at;
@@ -187,7 +198,7 @@ export class Lexer {
       this.word = keyword.text;
       if (token === Token.Word) this.keyword = keyword;
     } else {
-      this.word = text.slice(start, at);
+      this.word = this.text.slice(start, at);
       if (this.word === '...') this.token = Token.Ellipsis;
     }
   }
@@ -199,13 +210,13 @@ export class Lexer {
     this.end = colon + 1;
   }
 
-  /** Reads digits into `number`, and gives the offset after them. It is exact for `MAX_SHORT_DIGITS` digits. */
+  /** Reads digits into `number`, modulo 2^32, and gives the offset after them. */
   private scanDigits(start: number): number {
-    const { text } = this;
+    const { codes } = this;
     let at = start;
     let value = 0;
-    for (let digit: number; (digit = text.charCodeAt(at) - Char.Zero) >= 0 && digit <= 9; at++) {
-      if (value < SHORT_LIMIT) value = value * 10 + digit;
+    for (let digit: number; (digit = codes[at] - Char.Zero) >= 0 && digit <= 9; at++) {
+      value = (value * 10 + digit) | 0;
     }
     this.number = value;
     return at;
@@ -216,13 +227,13 @@ export class Lexer {
     this.token = token;
     this.end = end;
     if (end === start) this.scanSpelledName(start);
-    else if (end - start > MAX_SHORT_DIGITS) throw this.error('this number is too large for a name');
+    else if (end - start > MAX_SHORT_DIGITS) throw this.error(NAME_TOO_LARGE);
   }
 
   private scanSpelledName(start: number): void {
-    const { text } = this;
+    const { text, codes } = this;
     this.number = -1;
-    if (text.charCodeAt(start) === Char.Quote) {
+    if (codes[start] === Char.Quote) {
       this.scanString(start);
       this.word = unescapeText(text.slice(start + 1, this.end - 1));
     } else {
@@ -233,30 +244,32 @@ export class Lexer {
   }
 
   private nameEnd(start: number): number {
-    const { text } = this;
+    const { codes } = this;
     let at = start;
-    while (CHAR_KINDS[text.charCodeAt(at)] >= CharKind.Digit) at++;
+    while (CHAR_KINDS[codes[at]] >= CharKind.Digit) at++;
     return at;
   }
 
   private scanNumber(start: number): void {
-    const { text } = this;
-    const digits = text.charCodeAt(start) === Char.Minus ? start + 1 : start;
+    const { codes } = this;
+    const digits = codes[start] === Char.Minus ? start + 1 : start;
     const end = this.scanDigits(digits);
-    const after = text.charCodeAt(end);
+    const after = codes[end];
     if (end === digits || CHAR_KINDS[after] === CharKind.Letter) return this.scanFloat(start);
     if (after === Char.Colon) {
-      return digits === start ? this.label('', this.number, end) : this.label(text.slice(start, end), -1, end);
+      if (digits > start) return this.label(this.text.slice(start, end), -1, end);
+      if (end - start > MAX_SHORT_DIGITS) throw this.error(NAME_TOO_LARGE);
+      return this.label('', this.number, end);
     }
     this.token = end - digits > MAX_SHORT_DIGITS ? Token.LongInteger : Token.Integer;
-    if (digits > start) this.number = 0 - this.number;
+    if (digits > start) this.number = -this.number | 0;
     this.end = end;
   }
 
   private scanFloat(start: number): void {
     FLOAT.lastIndex = start;
-    if (!FLOAT.test(this.text) || this.text.charCodeAt(this.nameEnd(start)) === Char.Colon) {
-      if (this.text.charCodeAt(start) === Char.Plus) throw this.error("unexpected character '+'");
+    if (!FLOAT.test(this.text) || this.codes[this.nameEnd(start)] === Char.Colon) {
+      if (this.codes[start] === Char.Plus) throw this.error("unexpected character '+'");
       return this.scanWord(Token.Word, start);
     }
     this.token = Token.Float;
@@ -272,15 +285,16 @@ export class Lexer {
 
   private countLines(end: number): void {
     const skipped = this.text.slice(this.start, end);
-    for (let at = skipped.indexOf('\n'); at >= 0; at = skipped.indexOf('\n', at + 1)) {
-      this.line++;
-      this.lineStart = this.start + at + 1;
-    }
+    let lines = 0;
+    let last = -1;
+    for (let at; (at = skipped.indexOf('\n', last + 1)) >= 0; last = at) lines++;
+    this.line += lines;
+    if (lines > 0) this.lineStart = this.start + last + 1;
   }
 
   private scanRareToken(code: number, at: number): void {
-    const { text } = this;
-    const following: CharKind = CHAR_KINDS[text.charCodeAt(at + 1)];
+    const { text, codes } = this;
+    const following: CharKind = CHAR_KINDS[codes[at + 1]];
     switch (code) {
       case Char.At:
         return this.scanName(Token.Global, at + 1);
@@ -295,7 +309,7 @@ export class Lexer {
       case Char.Quote:
         this.token = Token.String;
         this.scanString(at);
-        if (text.charCodeAt(this.end) !== Char.Colon) return;
+        if (codes[this.end] !== Char.Colon) return;
         return this.label(unescapeText(text.slice(at + 1, this.end - 1)), -1, this.end);
       case Char.Plus:
         return this.scanFloat(at);
@@ -304,7 +318,10 @@ export class Lexer {
         if (!text.includes('*/', at + 2)) throw this.error('this comment has no end');
         return this.skipTo(text.indexOf('*/', at + 2) + 2);
     }
-    const shown = code > Char.Space && code < 127 ? `'${text[at]}'` : `U+${code.toString(16).padStart(4, '0')}`;
+    const shown =
+      code > Char.Space && code < Char.Delete
+        ? `'${text[at]}'`
+        : `U+${text.charCodeAt(at).toString(16).padStart(4, '0')}`;
     throw this.error(`unexpected character ${shown}`);
   }
 }

@@ -9,7 +9,7 @@ export enum Token {
   Global,
   /** Of at most 9 digits, in `number`. */
   Integer,
-  /** The next three are read from the text. */
+  /** The next three are read from the text. This one also has its low 32 bits in `number`. */
   LongInteger,
   Float,
   String,
@@ -54,6 +54,7 @@ export enum Char {
   Colon = 58,
   Semicolon = 59,
   At = 64,
+  Delete = 127,
 }
 
 export enum CharKind {
