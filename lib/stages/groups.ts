@@ -1,6 +1,6 @@
 // The compiler's own code is several times the size of a core's cache. Small functions that take turns through all of
 // it evict it again and again, so each stage gets them a group at a time.
-import { identity, Observable } from 'rxjs';
+import { identity, Observable, Subject, takeUntil } from 'rxjs';
 import type { Instruments } from '../stream/pass-loop.ts';
 import type { StreamRecord } from '../stream/records.ts';
 import type { StageOperator } from './stage.ts';
@@ -19,7 +19,10 @@ const holdSmallFunctions: StageOperator = (records) =>
       size = 0;
       for (const record of held.splice(0)) subscriber.next(record);
     };
-    return records.subscribe({
+    // A synchronous source ends before its subscription is returned, so that cannot stop it.
+    const stopped = new Subject<void>();
+    subscriber.add(() => stopped.next());
+    records.pipe(takeUntil(stopped)).subscribe({
       next(record) {
         held.push(record);
         size += sizeOf(record);

@@ -143,3 +143,13 @@ t.test('the stages hold a function back only when asked to', async (t) => {
   t.strictSame(await orderWith({}), ['parsed a', 'selected a', 'parsed b', 'selected b']);
   t.strictSame(await orderWith({ grouped: true }), ['parsed a', 'parsed b', 'selected a', 'selected b']);
 });
+
+t.test('a reader can stop work that goes in groups', async (t) => {
+  const count = 3000;
+  const text = Array.from({ length: count }, (_, i) => `define void @f${i}() { ret void }`).join('\n');
+  let parsed = 0;
+  const untilFirstFunction = takeWhile(({ record }) => record !== 'function');
+  const counted = tap(() => parsed++);
+  await collect(parse(text).pipe(counted, select({ grouped: true }), untilFirstFunction));
+  t.ok(parsed < count / 3, `${parsed} were parsed`);
+});
