@@ -135,6 +135,7 @@ const FAULTS = [
   [inBody('%b = call i32 @llvm.fabs.i32(i32 %a)\nret i32 0'), '2:1: the intrinsic @llvm.fabs.i32 cannot have the type'],
   [inBody('call void @g()'),                                '2:11: @g is not defined or declared'],
   ['define void @f() {\nret void',                          "1:18: this function has no closing '}'"],
+  [inBody(`ret i32 ${'9'.repeat(2001)}`),                   '2:9: a number is limited to 2000 digits'],
   [inBody('4294967297:'),                                   '2:1: this number is too large for a name'],
   ['@"é😀" = global i8 \u2212 1',                            '1:20: unexpected character U+2212'],
   ['%t = type { %t }',                                      '1:1: %t contains itself'],

@@ -17,6 +17,7 @@ import {
   select,
 } from '../../pipelines/index.ts';
 import { collect, compileThroughJson, linesOf } from '../support/streams.js';
+import { lines } from '../support/text.js';
 
 const LANGUAGE = readFileSync('test/ir/language.ll', 'utf8');
 const PROGRAM = readFileSync('cmds/build/warm-up.ll', 'utf8');
@@ -146,7 +147,7 @@ t.test('the stages hold a function back only when asked to', async (t) => {
 
 t.test('a reader can stop work that goes in groups', async (t) => {
   const count = 3000;
-  const text = Array.from({ length: count }, (_, i) => `define void @f${i}() { ret void }`).join('\n');
+  const text = lines(count, (i) => `define void @f${i}() { ret void }`);
   let parsed = 0;
   const untilFirstFunction = takeWhile(({ record }) => record !== 'function');
   const counted = tap(() => parsed++);

@@ -285,11 +285,10 @@ export class Lexer {
 
   private countLines(end: number): void {
     const skipped = this.text.slice(this.start, end);
-    let lines = 0;
-    let last = -1;
-    for (let at; (at = skipped.indexOf('\n', last + 1)) >= 0; last = at) lines++;
-    this.line += lines;
-    if (lines > 0) this.lineStart = this.start + last + 1;
+    for (let at = skipped.indexOf('\n'); at >= 0; at = skipped.indexOf('\n', at + 1)) {
+      this.line++;
+      this.lineStart = this.start + at + 1;
+    }
   }
 
   private scanRareToken(code: number, at: number): void {

@@ -4,7 +4,7 @@ import { Op } from '../ops.ts';
 import { BF16, DOUBLE_DOUBLE, F128, F16, F32, F64, F80, type Type, TypeKind } from '../types.ts';
 import { detailOf, NO_VALUES, Value } from '../values.ts';
 import type { Parser } from './parser.ts';
-import { Char } from './tokens.ts';
+import { Char, Token } from './tokens.ts';
 
 const MAX_SAFE_DIGITS = 15;
 const MAX_DIGITS = 2000;
@@ -29,8 +29,9 @@ export const opaqueConstant = (type: Type, text: string): Value => {
 /** The current token, which is decimal, or hexadecimal after `u0x` or `s0x`. */
 export function integerLiteral(p: Parser, type: Type): Value {
   if (type.kind !== TypeKind.Integer) throw p.error(`an integer cannot have the type ${type.text}`);
+  if (p.end - p.start > MAX_DIGITS) throw p.error(`a number is limited to ${MAX_DIGITS} digits`);
+  if (p.token === Token.LongInteger && type.bits <= 32) return constant(type, p.number);
   const text = p.spelling();
-  if (text.length > MAX_DIGITS) throw p.error(`a number is limited to ${MAX_DIGITS} digits`);
   if (text[2] === 'x') {
     const value = BigInt(text.slice(1));
     return bigConstant(type, text[0] === 's' ? BigInt.asIntN(value.toString(2).length, value) : value);

@@ -1,10 +1,10 @@
 // Operands: local names and every kind of constant.
 import { errorAt } from '../../stream/diagnostic.ts';
-import { constant, int32 } from '../constants.ts';
+import { constant } from '../constants.ts';
 import { repeated } from '../lists.ts';
 import { Op } from '../ops.ts';
 import { unescapeBytes } from '../spelling.ts';
-import { arrayType, I1, I32, I8, TOKEN, type Type, TypeKind } from '../types.ts';
+import { arrayType, I1, I8, TOKEN, type Type, TypeKind } from '../types.ts';
 import { detailOf, NO_VALUES, Value } from '../values.ts';
 import { parseConstantExpression } from './expressions.ts';
 import { bigConstant, floatLiteral, integerLiteral, opaqueConstant } from './numbers.ts';
@@ -34,7 +34,7 @@ export function parseConstant(p: Parser, type: Type): Value {
       else value = constant(type, p.number, p.number >> 31);
       break;
     case Token.LongInteger:
-      value = type === I32 ? int32(p.number) : integerLiteral(p, type);
+      value = integerLiteral(p, type);
       break;
     case Token.Float:
       value = floatLiteral(p, type);
